@@ -1,4 +1,4 @@
-"""Finds learners, marginals and noises by name, and users' objects by reference.
+"""Finds learners, problems, marginals and noises by name, and users' objects by reference.
 
 A class joins a catalog by lying in its package and setting ``name = "..."``. The catalogs read the
 source instead of importing it, so a list or a misspelt name does not wait for scikit-learn and numba.
@@ -31,13 +31,15 @@ class Entry:
 
 
 class Catalog:
-    def __init__(self, kind: str, folder: str) -> None:
+    def __init__(self, kind: str, folder: str, without: tuple[str, ...] = ()) -> None:
         self.kind = kind
         self.folder = folder
+        self.without = without
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
-        found = (entry for path in (PACKAGE_ROOT / self.folder).rglob("*.py") for entry in _entries_in(path))
+        paths = (path for path in (PACKAGE_ROOT / self.folder).rglob("*.py") if path.parent.name not in self.without)
+        found = (entry for path in paths for entry in _entries_in(path))
         return {entry.name: entry for entry in sorted(found, key=lambda entry: entry.name)}
 
     def require(self, name: str) -> str:
@@ -57,6 +59,7 @@ class Catalog:
 LEARNERS = Catalog("learner", "learners")
 MARGINALS = Catalog("marginal", "problems/marginals")
 NOISES = Catalog("noise", "problems/noises")
+PROBLEMS = Catalog("problem", "problems", without=("marginals", "noises"))
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:

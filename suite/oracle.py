@@ -68,9 +68,19 @@ class Oracle:
 
     def __init__(self, d: int, sampler: Sampler) -> None:
         self.d = d
-        self.draws = 0
-        self.labels = 0
+        self._draws = 0
+        self._labels = 0
         self.__sampler = sampler
+
+    @property
+    def draws(self) -> int:
+        """The points taken so far, those discarded for lying outside a band included."""
+        return self._draws
+
+    @property
+    def labels(self) -> int:
+        """The labels asked for so far."""
+        return self._labels
 
     @classmethod
     def over_rows(cls, X: Array, y: Signs) -> "Oracle":
@@ -91,13 +101,13 @@ class Oracle:
     def draw(self, n: int, band: Band | None = None) -> Batch:
         """Draw n points. With a band, every draw that falls outside it is discarded, and counted."""
         X, y, draws = self.__sampler(n, band)
-        self.draws += draws
+        self._draws += draws
         asked = np.zeros(len(y), dtype=bool)
 
         def reveal(rows: Array | slice) -> Signs:
             before = np.count_nonzero(asked)
             asked[rows] = True
-            self.labels += int(np.count_nonzero(asked) - before)
+            self._labels += int(np.count_nonzero(asked) - before)
             return y[rows].copy()
 
         return Batch(X, reveal)
@@ -105,6 +115,19 @@ class Oracle:
     def examples(self, n: int, band: Band | None = None) -> tuple[Array, Signs]:
         """Draw n points and ask for all their labels."""
         X, y, draws = self.__sampler(n, band)
-        self.draws += draws
-        self.labels += len(y)
+        self._draws += draws
+        self._labels += len(y)
         return X, y
+
+
+class CrowdOracle(Oracle):
+    """An oracle whose labels come from fallible labelers, any number of whom can be asked."""
+
+    def __init__(self, d: int, sampler: Sampler, answers: Callable[[Floats, int], Array]) -> None:
+        super().__init__(d, sampler)
+        self.__answers = answers
+
+    def ask(self, X: Floats, labelers: int) -> Array:
+        """For each point, the sum of the labels that so many labelers give it. Each one counts."""
+        self._labels += len(X) * labelers
+        return self.__answers(X, labelers)

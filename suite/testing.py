@@ -9,11 +9,11 @@ from sklearn.utils.estimator_checks import check_estimator
 from suite.arrays import Array
 from suite.catalog import reference
 from suite.errors import InputError
-from suite.measure.halfspace import fit
+from suite.measure.batch import fit
 from suite.measure.learners import halfspace_of, predicts_positive
-from suite.measure.outside import Outsider
+from suite.measure.outside import UserLearner
 from suite.measure.trial import Trial
-from suite.problems.halfspace import HalfspaceProblem
+from suite.problems.halfspace import Halfspace, HalfspaceProblem
 from suite.results.cell import Cell
 from suite.usercode import describe_error
 
@@ -29,7 +29,7 @@ def check_learner(learner: Any, settings: dict[str, Any] | None = None, *, sciki
 
     >>> check_learner("averaging")
     """
-    cell = Cell(reference(learner), {"d": _D}, trials=1, epsilon=0.05, n=_N, settings=settings or {})
+    cell = Cell(reference(learner), Halfspace(_D), trials=1, epsilon=0.05, n=_N, settings=settings or {})
     checks = [_learns, _is_repeatable, _forgets, _predicts_row_by_row, _has_true_weights]
     faults = []
     for check in [*checks, _passes_estimator_checks] if scikit_learn else checks:
@@ -46,7 +46,7 @@ def check_learner(learner: Any, settings: dict[str, Any] | None = None, *, sciki
 
 def _fitted(cell: Cell, index: int = 0, learner: Any = None) -> tuple[Any, HalfspaceProblem]:
     trial = Trial(cell, _N, 0, index)
-    problem = HalfspaceProblem(trial.streams, **cell.problem)
+    problem = trial.instance()
     learner = trial.learner(fit_intercept=False) if learner is None else learner
     fit(trial, learner, problem.oracle())
     return learner, problem
@@ -99,7 +99,7 @@ def _has_true_weights(cell: Cell) -> str | None:
 
 def _passes_estimator_checks(cell: Cell) -> str | None:
     learner = Trial(cell, _N, 0, 0).learner()
-    estimator = learner._learner if isinstance(learner, Outsider) else learner
+    estimator = learner._learner if isinstance(learner, UserLearner) else learner
     if not isinstance(estimator, BaseEstimator):
         return "It is not a scikit-learn estimator."
     results = check_estimator(estimator, on_fail=None, on_skip=None)

@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from suite.arrays import Array, Floats
+from suite.results.terms import Status
 
 REPLICATES = 1000
-REACHED, NOT_REACHED, STALLED = "reached", "not reached", "stalled"
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Estimate:
     """
 
     samples: Floats
-    status: str = REACHED
+    status: Status = Status.REACHED
 
     @property
     def value(self) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from suite.arrays import Array, Floats
+from suite.results.terms import Sense
 
 SIGNIFICANCE = 0.01
 
@@ -15,12 +16,12 @@ def exceeds(values: Floats, bounds: Floats) -> Array:
     return ~(values <= bounds + 1e-9 * np.abs(bounds) + 1e-15)
 
 
-def is_violated(values: Floats, bounds: Floats, sense: str, delta: float) -> bool:
+def is_violated(values: Floats, bounds: Floats, sense: Sense, delta: float) -> bool:
     over = exceeds(values, bounds)
     count, trials = int(over.sum()), len(values)
-    if not count or sense == "sure":
+    if not count or sense == Sense.SURE:
         return count > 0
-    if sense == "probability":
+    if sense == Sense.PROBABILITY:
         return bool(special.bdtrc(count - 1, trials, delta) < SIGNIFICANCE)
     excess = values - bounds
     if not np.isfinite(excess).all() or trials == 1:

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from suite.analysis.bootstrap import NOT_REACHED, REACHED, STALLED, Estimate, summarise
+from suite.analysis.bootstrap import Estimate, summarise
 from suite.arrays import Array, Floats
+from suite.results.terms import Status
 
 STALL_SPAN = 8
 STALL_SLOPE = -0.15
@@ -38,10 +39,12 @@ class LearningCurve:
     def reached(self) -> bool:
         return bool(reaches(self.quantiles[:, 0], self.epsilon).any())
 
-    def status(self, control_succeeds: bool = False) -> str:
+    def status(self, control_succeeds: bool = False) -> Status:
         if self.reached:
-            return REACHED
-        return STALLED if self._is_flat() and (control_succeeds or self._has_left_chance()) else NOT_REACHED
+            return Status.REACHED
+        return (
+            Status.STALLED if self._is_flat() and (control_succeeds or self._has_left_chance()) else Status.NOT_REACHED
+        )
 
     def cost(self, column: str = "draws", control_succeeds: bool = False) -> Estimate:
         """The column's value where the curve first reaches epsilon, or at the cap if it never does."""

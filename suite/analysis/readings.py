@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from suite.analysis.bootstrap import NOT_REACHED, REACHED, Estimate, summarise
+from suite.analysis.bootstrap import Estimate, summarise
 from suite.analysis.complexity import LearningCurve
 from suite.analysis.slopes import SCALES
 from suite.results.cell import Cell
-from suite.results.records import CheckRecord, Curve, Point
+from suite.results.records import OF_CONTROL, CheckRecord, Curve, Point
+from suite.results.terms import Status
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,9 @@ def estimate(cell: Cell, rows: pd.DataFrame, quantity: str, statistic: str = "me
     values = rows[quantity].to_numpy(dtype=float)
     known = values[np.isfinite(values)]
     if not len(known):
-        return Estimate(summarise(np.array([np.nan]), "max"), NOT_REACHED)
+        return Estimate(summarise(np.array([np.nan]), "max"), Status.NOT_REACHED)
     samples = summarise(known, "median" if quantity == "seconds" else statistic, cell.delta)
-    return Estimate(samples, REACHED if len(known) == len(values) else NOT_REACHED)
+    return Estimate(samples, Status.REACHED if len(known) == len(values) else Status.NOT_REACHED)
 
 
 class Reader:
@@ -61,6 +62,11 @@ class Reader:
         if point.cell not in self.rows:
             return
         cell, rows = self.cells[point.cell], _with_column(self.rows[point.cell], check.quantity)
+        if check.stated and (column := check.stated.column or "").startswith(OF_CONTROL):
+            if point.control not in self.rows:
+                return
+            beside = self.rows[point.control].set_index("trial")[column.removeprefix(OF_CONTROL)]
+            rows = rows.assign(**{column: rows["trial"].map(beside)})
         if point.value is not None:
             yield self._reading(check, point, cell, rows)
             return

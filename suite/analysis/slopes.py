@@ -5,16 +5,18 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from suite.analysis.bootstrap import REACHED, STALLED, Estimate
+from suite.analysis.bootstrap import Estimate
+from suite.results.terms import Scale, Status, Verdict
 
 TOLERANCE = 0.2
 
-SCALES: dict[str, Callable[[float], float]] = {
-    "value": float,
-    "inverse": lambda value: 1 / value,
-    "log": math.log,
-    "log-inverse": lambda value: -math.log(value),
-    "noise": lambda nu: 1 / (1 - 2 * nu),
+SCALES: dict[Scale, Callable[[float], float]] = {
+    Scale.VALUE: float,
+    Scale.INVERSE: lambda value: 1 / value,
+    Scale.LOG: math.log,
+    Scale.LOG_INVERSE: lambda value: -math.log(value),
+    Scale.NOISE: lambda nu: 1 / (1 - 2 * nu),
+    Scale.TAIL: lambda value: 2 / math.erfc(abs(value) / math.sqrt(2)),
 }
 
 
@@ -28,18 +30,20 @@ def slope(x: Sequence[float], costs: Sequence[Estimate]) -> Estimate | None:
     return Estimate(centred @ np.log(table) / (centred @ centred))
 
 
-def rate_verdict(x: Sequence[float], costs: Sequence[Estimate], stated: Sequence[float]) -> tuple[str, Estimate | None]:
+def rate_verdict(
+    x: Sequence[float], costs: Sequence[Estimate], stated: Sequence[float]
+) -> tuple[Verdict, Estimate | None]:
     """The verdict, and the slope of measured cost over stated rate that it rests on. x ascends."""
-    used = [i for i, cost in enumerate(costs) if cost.status == REACHED]
+    used = [i for i, cost in enumerate(costs) if cost.status == Status.REACHED]
     complete = len(used) == len(x)
     # A lower bound understates the slope only beyond the reached points, and the first is the sharpest.
     if used and used[-1] + 1 < len(x):
         used.append(used[-1] + 1)
     excess = slope([x[i] for i in used], [Estimate(costs[i].samples / stated[i]) for i in used])
-    if any(cost.status == STALLED for cost in costs) or (excess and excess.low > TOLERANCE):
-        return "violated", excess
+    if any(cost.status == Status.STALLED for cost in costs) or (excess and excess.low > TOLERANCE):
+        return Verdict.VIOLATED, excess
     if not complete or excess is None or excess.high > TOLERANCE:
-        return "inconclusive", excess
+        return Verdict.INCONCLUSIVE, excess
     if excess.high < -TOLERANCE:
-        return "slack", excess
-    return ("tight" if excess.low >= -TOLERANCE else "holds"), excess
+        return Verdict.SLACK, excess
+    return (Verdict.TIGHT if excess.low >= -TOLERANCE else Verdict.HOLDS), excess

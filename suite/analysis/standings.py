@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from suite.analysis.bootstrap import REACHED, Estimate
+from suite.analysis.bootstrap import Estimate
 from suite.analysis.verdicts import Outcome
 from suite.arrays import Floats
+from suite.results.terms import Status
 
 COSTS = ("draws", "labels", "seconds")
 # A noise, a marginal and nu.
@@ -33,7 +34,7 @@ class Standing:
 
     @property
     def reached(self) -> bool:
-        return self.status == REACHED
+        return self.status == Status.REACHED
 
 
 @dataclass(frozen=True)

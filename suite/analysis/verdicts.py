@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from suite.analysis.bootstrap import NOT_REACHED, REACHED, STALLED, Estimate
+from suite.analysis.bootstrap import Estimate
 from suite.analysis.bounds import exceeds, is_violated
 from suite.analysis.readings import Reader, Reading
 from suite.analysis.slopes import rate_verdict, slope
 from suite.results.records import CheckRecord, ClaimRecord, Point
 from suite.results.store import Run
+from suite.results.terms import Kind, Sense, Status, Verdict
 
-_SEVERITY = {REACHED: 0, NOT_REACHED: 1, STALLED: 2}
+_SEVERITY = {Status.REACHED: 0, Status.NOT_REACHED: 1, Status.STALLED: 2}
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,16 @@ class Outcome:
     learner: str
     series: str
     readings: list[Reading]
-    verdict: str
+    verdict: Verdict
     detail: str
     exponent: Estimate | None
     stated_exponent: float | None
 
     @property
     def against_expectation(self) -> bool:
-        if self.verdict in ("exhibit", "inconclusive"):
+        if self.check.expected is None or self.verdict is Verdict.INCONCLUSIVE:
             return False
-        return (self.verdict == "violated") != (self.check.expected == "violated")
+        return (self.verdict == Verdict.VIOLATED) != (self.check.expected == "violated")
 
     @property
     def every_trial_failed(self) -> bool:
@@ -84,14 +85,16 @@ def _outcome(claim: ClaimRecord, check: CheckRecord, points: list[Point], reader
     readings = _worst_at_each_value(every)
     missing = sum(not readings for readings in by_point)
 
-    verdict, detail = _JUDGES[check.kind](check, readings if check.kind == "rate" else every)
+    verdict, detail = _JUDGES[check.kind](check, readings if check.kind is Kind.RATE else every)
     if missing:
-        verdict = verdict if verdict in ("violated", "exhibit") else "inconclusive"
+        verdict = verdict if verdict in (Verdict.VIOLATED, Verdict.EXHIBIT) else Verdict.INCONCLUSIVE
         detail = f"{missing} of {len(points)} cells have no measurement"
+    if check.expected is None and verdict in (Verdict.TIGHT, Verdict.SLACK, Verdict.HOLDS):
+        verdict = Verdict.SURVIVES
     if failures := sum(reading.failures for reading in {reading.cell.key: reading for reading in every}.values()):
         detail = "; ".join(filter(None, [detail, f"{failures} failed trials"]))
 
-    fitted = [reading for reading in readings if reading.estimate.status == REACHED and reading.x is not None]
+    fitted = [reading for reading in readings if reading.estimate.status == Status.REACHED and reading.x is not None]
     x = [reading.x or 0.0 for reading in fitted]
     exponent = slope(x, [reading.estimate for reading in fitted])
     stated = slope(x, [Estimate(np.full(2, reading.stated or 0.0)) for reading in fitted])
@@ -120,11 +123,13 @@ def _worst_at_each_value(readings: list[Reading]) -> list[Reading]:
 
 def _unreached(readings: list[Reading]) -> str:
     statuses = [reading.estimate.status for reading in readings]
-    counted = [f"{status} at {statuses.count(status)}" for status in (STALLED, NOT_REACHED) if status in statuses]
+    counted = [
+        f"{status} at {statuses.count(status)}" for status in (Status.STALLED, Status.NOT_REACHED) if status in statuses
+    ]
     return f"{' and '.join(counted)} of {len(readings)} points" if counted else ""
 
 
-def _judge_rate(check: CheckRecord, readings: list[Reading]) -> tuple[str, str]:
+def _judge_rate(check: CheckRecord, readings: list[Reading]) -> tuple[Verdict, str]:
     verdict, excess = rate_verdict(
         [reading.x or 0.0 for reading in readings],
         [reading.estimate for reading in readings],
@@ -134,36 +139,36 @@ def _judge_rate(check: CheckRecord, readings: list[Reading]) -> tuple[str, str]:
     return verdict, "; ".join(filter(None, [fit, _unreached(readings)]))
 
 
-def _judge_limit(check: CheckRecord, readings: list[Reading]) -> tuple[str, str]:
+def _judge_limit(check: CheckRecord, readings: list[Reading]) -> tuple[Verdict, str]:
     statuses = {reading.estimate.status for reading in readings}
-    if statuses == {REACHED}:
+    if statuses == {Status.REACHED}:
         several = len({reading.value for reading in readings}) > 1 and readings[0].x is not None
-        return "holds", "reached at every point; polynomial growth not tested" if several else "reached"
-    return ("violated" if STALLED in statuses else "inconclusive"), _unreached(readings)
+        return Verdict.HOLDS, "reached at every point; polynomial growth not tested" if several else "reached"
+    return (Verdict.VIOLATED if Status.STALLED in statuses else Verdict.INCONCLUSIVE), _unreached(readings)
 
 
-def _judge_bound(check: CheckRecord, readings: list[Reading]) -> tuple[str, str]:
+def _judge_bound(check: CheckRecord, readings: list[Reading]) -> tuple[Verdict, str]:
     violated, undecided, over, count = False, False, 0, 0
     for reading in readings:
         if reading.curve is not None:
             values, bounds = np.array([reading.estimate.low]), np.array([reading.stated])
             violated |= bool(exceeds(values, bounds).any())
-            undecided |= reading.estimate.status != REACHED
+            undecided |= reading.estimate.status != Status.REACHED
         else:
             column = check.stated.column if check.stated else None
             values = reading.rows[check.quantity].to_numpy(dtype=float)
             bounds = np.broadcast_to(reading.rows.get(column, reading.stated), len(values)).astype(float)
-            violated |= is_violated(values, bounds, check.sense or "sure", reading.cell.delta)
+            violated |= is_violated(values, bounds, check.sense or Sense.SURE, reading.cell.delta)
         over += int(exceeds(values, bounds).sum())
         count += len(values)
-    verdict = "violated" if violated else "inconclusive" if undecided else "holds"
+    verdict = Verdict.VIOLATED if violated else Verdict.INCONCLUSIVE if undecided else Verdict.HOLDS
     sense = {"expectation": "; the bound is on the mean", "probability": "; the bound allows a share of δ"}
     return verdict, f"{over:,} of {count:,} values above the bound{sense.get(check.sense or '', '')}"
 
 
-_JUDGES: dict[str, Callable[[CheckRecord, list[Reading]], tuple[str, str]]] = {
-    "rate": _judge_rate,
-    "limit": _judge_limit,
-    "bound": _judge_bound,
-    "exhibit": lambda check, readings: ("exhibit", _unreached(readings)),
+_JUDGES: dict[Kind, Callable[[CheckRecord, list[Reading]], tuple[Verdict, str]]] = {
+    Kind.RATE: _judge_rate,
+    Kind.LIMIT: _judge_limit,
+    Kind.BOUND: _judge_bound,
+    Kind.EXHIBIT: lambda check, readings: (Verdict.EXHIBIT, _unreached(readings)),
 }

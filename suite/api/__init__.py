@@ -6,13 +6,28 @@ A learner is a built-in name, a reference such as ``"my.py:Mine"``, or the class
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from suite.api.runs import Results, run
+from suite.api.problems import make_halfspace
+from suite.api.results import Results
+from suite.api.runs import run
 from suite.api.single import measure, sample_complexity, trial, trials
+from suite.api.sweeps import Sweep, sweep
 
 if TYPE_CHECKING:
     from suite.api.tables import compare, read_table
 
-__all__ = ["Results", "compare", "measure", "read_table", "run", "sample_complexity", "trial", "trials"]
+__all__ = [
+    "Results",
+    "Sweep",
+    "compare",
+    "make_halfspace",
+    "measure",
+    "read_table",
+    "run",
+    "sample_complexity",
+    "sweep",
+    "trial",
+    "trials",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,79 +1,20 @@
 """Claims, measured into a folder."""
 
-import shlex
+import warnings
 from collections.abc import Sequence
-from contextlib import ExitStack
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import pandas as pd
-from tqdm import tqdm
-
-from suite.analysis.verdicts import Outcome, judge_stored
+from suite.api.execution import engine, option_words
+from suite.api.results import Results
 from suite.catalog import reference
 from suite.claims import Claim, Profile
 from suite.claims.registry import SECTIONS, opened_claims
 from suite.claims.substitution import Substitute
 from suite.errors import InputError
-from suite.measure.cluster import connect
 from suite.measure.guard import DEFAULT_TIME_LIMIT
-from suite.measure.workers import Workers
-from suite.problems.halfspace import MIN_SAMPLED_EPSILON
-from suite.results.cell import HALFSPACE_TRIAL, Cell, digest
 from suite.results.records import ClaimRecord
-from suite.results.store import IDENTITY, Run, new_manifest
-from suite.usercode import is_outside
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_REHEARSAL_N = 256
-
-
-class Results(Run):
-    """A stored run as data frames and figures. `Results.open(folder)` reads an earlier one."""
-
-    @classmethod
-    def open(cls, folder: str | Path) -> "Results":
-        return cls(Run.open(Path(folder)).folder)
-
-    @cached_property
-    def outcomes(self) -> dict[str, list[Outcome]]:
-        return {claim.name: judge_stored(self, claim) for claim in self.claims}
-
-    @property
-    def verdicts(self) -> pd.DataFrame:
-        """A row for each check and series."""
-        return pd.DataFrame(outcome.describe() for outcomes in self.outcomes.values() for outcome in outcomes)
-
-    @property
-    def points(self) -> pd.DataFrame:
-        """Every point of every figure. `rows(cell)` gives the trials behind one."""
-        from suite.report.tables import points_table
-
-        tables = {name: points_table(outcomes) for name, outcomes in self.outcomes.items()}
-        return pd.concat(tables, names=["claim"]).reset_index("claim").reset_index(drop=True)
-
-    def failures(self, learner: str) -> tuple[pd.Series, int]:
-        """The messages of this learner's failed trials, and the number of all its trials."""
-        keys = {key: None for claim in self.claims for key, cell in claim.cells.items() if cell.learner == learner}
-        messages = pd.concat(self.rows(key).drop_duplicates(["n", "trial"])["failure"] for key in keys)
-        return messages.dropna(), len(messages)
-
-    def figures(self) -> list["Figure"]:
-        from suite.report.figures import blocks
-        from suite.report.style import FigureBlock, theme
-
-        with theme():
-            drawn = [block for outcomes in self.outcomes.values() for block in blocks(outcomes)]
-        return [block.figure for block in drawn if isinstance(block, FigureBlock)]
-
-    def report(self) -> Path:
-        """Write the page into the run's folder."""
-        from suite.report.page import write_report
-
-        return write_report(self).page
+from suite.results.terms import one_of
 
 
 def run(
@@ -87,52 +28,52 @@ def run(
     time_limit: float = DEFAULT_TIME_LIMIT,
     scheduler: str | None = None,
 ) -> Results:
-    """Measure claims, given by name, by file or as objects. Cells that the folder holds from the same run are kept."""
+    """Measure claims and store their rows. Cells that the folder holds from the same run are kept.
+
+    Parameters
+    ----------
+    claims
+        Names, files or `Claim` objects. By default, all the built-in ones.
+    out
+        The run's folder. By default it is under reports/, and named after the request.
+    profile
+        "quick" or "full".
+    seed
+        The same seed gives the same rows.
+    jobs
+        The number of local processes. By default, one for each core.
+    learner, settings
+        A learner to judge in place of the claims' own, and parameters for the learner under test.
+    time_limit
+        The seconds that one trial may take.
+    scheduler
+        The address of a Dask scheduler, to measure on its cluster.
+    """
     asked = [claims] if isinstance(claims, str | Path | Claim) else list(claims)
     learner, settings = None if learner is None else reference(learner), settings or {}
-    if profile not in list(Profile):
-        raise InputError(f"the profile must be one of {', '.join(Profile)}, got {profile!r}")
+    chosen_profile = one_of(Profile, profile)
 
-    with Workers(jobs, time_limit) as workers, ExitStack() as stack:
-        cluster = stack.enter_context(connect(scheduler, workers)) if scheduler is not None else None
+    with engine(jobs, time_limit, scheduler) as measuring:
         with opened_claims(asked) as (chosen, claim_code):
-            substitute = Substitute(learner, settings, workers.parameter_names(learner) if learner else ())
-            records = substitute.records(chosen, Profile(profile), named=bool(asked))
-            cells = {key: cell for record in records for key, cell in record.cells.items()}
-            user_code = claim_code.hashes() | workers.check(cells.values())
-        if settings and not any(cell.learner for cell in cells.values()):
+            substitute = Substitute(settings=settings)
+            if learner:
+                substitute = Substitute(learner, settings, measuring.workers.traits(learner, settings))
+            records, skipped = substitute.records(chosen, chosen_profile, named=bool(asked))
+            user_code = claim_code.hashes() | measuring.check(records)
+        if settings and not any(cell.learner for one in records for cell in one.cells.values()):
             raise InputError("these claims measure no learner, so there is no parameter to set")
         for record in (record for record in records if record.section not in SECTIONS.values()):
             _require_typesetting(record)
-        _rehearse(workers, list(cells.values()), learner)
+        for reason in skipped:
+            warnings.warn(f"left out {reason}", stacklevel=2)
 
         words = ["pacbench", "run", *(one.name if isinstance(one, Claim) else str(one) for one in asked)]
         words += ["--profile", profile, "--seed", str(seed)]
         words += ["--learner", learner] if learner else []
         words += ["--time-limit", f"{time_limit:g}"] if time_limit != DEFAULT_TIME_LIMIT else []
-        words += [word for name, value in settings.items() for word in ("--set", f"{name}={value!r}")]
-        manifest = new_manifest(records, seed, profile, shlex.join(words), user_code)
-        # Named after everything that decides the rows: the same command resumes, and another never collides.
-        default = Path("reports") / f"{profile}-{digest([manifest[name] for name in IDENTITY])[:8]}"
-        with Run.writing(Path(out or default), manifest, records) as stored:
-            left = [cell for key, cell in cells.items() if not stored.has(key)]
-            with tqdm(total=len(cells), initial=len(cells) - len(left), unit=" cells", disable=None) as progress:
-                for cell, rows in (cluster or workers).measure_cells(left, seed):
-                    _require_columns(records, cell, rows)
-                    stored.write_rows(cell.key, rows)
-                    progress.update()
-    return Results(stored.folder)
-
-
-def _rehearse(workers: Workers, cells: Sequence[Cell], learner: str | None) -> None:
-    """Refuse before the run a learner that is no halfspace where one is needed, or lacks what a trial reads."""
-    doubtful: dict[tuple[str, ...], Cell] = {}
-    for cell in cells:
-        tiny = is_outside(cell.learner) and (cell.epsilon or 1) < MIN_SAMPLED_EPSILON
-        if tiny or (cell.learner == learner and cell.trial != HALFSPACE_TRIAL):
-            doubtful.setdefault((cell.learner, str(cell.trial), str(tiny)), cell)
-    for cell in doubtful.values():
-        workers.rehearse(cell, cell.n or min(max(_REHEARSAL_N, cell.min_n), cell.max_n))
+        words += option_words("--set", settings)
+        folder = measuring.measure(records, user_code, seed=seed, profile=profile, command=words, out=out)
+    return Results(folder)
 
 
 def _require_typesetting(claim: ClaimRecord) -> None:
@@ -147,16 +88,3 @@ def _require_typesetting(claim: ClaimRecord) -> None:
                 MathTextParser("path").parse(text)
             except ValueError as error:
                 raise InputError(f"{claim.name}: cannot typeset {text}: {str(error).splitlines()[-1]}") from error
-
-
-def _require_columns(records: Sequence[ClaimRecord], cell: Cell, rows: pd.DataFrame) -> None:
-    """A misspelt column stops the run at its first cell, and not at the report."""
-    if rows["failure"].notna().all():
-        return
-    for claim in (claim for claim in records if cell.key in claim.cells):
-        for check in claim.checks:
-            for point in (point for point in check.points if point.cell == cell.key):
-                wanted = [check.quantity, check.axis.name if point.value is None else None]
-                wanted += [curve.column for curve in (check.stated, check.reference) if curve]
-                if missing := [name for name in wanted if name and name not in rows]:
-                    raise InputError(f"{claim.name} reads {missing[0]!r}, but its trials give only {', '.join(rows)}")

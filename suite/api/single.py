@@ -5,25 +5,31 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from suite.analysis.bootstrap import NOT_REACHED, REACHED, STALLED, Estimate
+from suite.analysis.bootstrap import Estimate
 from suite.analysis.complexity import LearningCurve
-from suite.catalog import reference
-from suite.errors import MEMORY_LIMIT_BYTES, InputError
+from suite.api.problems import chosen_problem
+from suite.catalog import display_name
+from suite.errors import InputError
 from suite.measure.guard import DEFAULT_TIME_LIMIT
 from suite.measure.workers import Workers
+from suite.problems.base import OnlineProblem, Problem
 from suite.results.cell import DEFAULT_MAX_N, Cell
+from suite.results.terms import Status
 
 ERROR_COLUMNS = ("error", "excess_error", "disagreement", "opt", "draws", "labels", "seconds")
+STREAM_COLUMNS = ("mistakes", "expected_mistakes", "draws", "seconds")
 
 
 def trial(
     learner: Any,
     *,
-    d: int,
-    n: int,
-    marginal: Any = "gaussian",
-    noise: Any = "none",
+    d: int | None = None,
+    n: int | None = None,
+    marginal: Any = None,
+    noise: Any = None,
     nu: float | None = None,
+    problem: Any = None,
+    options: dict[str, Any] | None = None,
     epsilon: float | None = None,
     trials: int = 10,
     settings: dict[str, Any] | None = None,
@@ -31,20 +37,47 @@ def trial(
     jobs: int | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> pd.DataFrame:
-    """A learner's errors at one sample size, a row for each trial."""
-    cell = Cell(reference(learner), _problem(d, marginal, noise, nu), trials, epsilon, n=n, settings=settings or {})
+    """A learner's errors at one sample size, a row for each trial.
+
+    Parameters
+    ----------
+    learner, settings
+        The learner, and its parameters.
+    d, marginal, noise, nu
+        The dimension, the marginal (by default "gaussian"), the noise ("none") and its rate.
+    problem, options
+        A name from `pacbench list problems`, a file or a `Problem`; and its other parameters.
+    n
+        The sample size. On a stream it is the most rounds, and may be left out.
+    epsilon
+        The target, for a learner that is told one.
+    trials
+        How many times to draw, fit and score.
+    seed, jobs, time_limit
+        As in `run`.
+    """
+    made = chosen_problem(problem, options, d=d, marginal=marginal, noise=noise, nu=nu)
+    online = isinstance(made, OnlineProblem)
+    if n is None and (epsilon is not None or not online):
+        raise InputError("give the sample size, -n")
+    cell = Cell(learner, made, trials, epsilon, n=n, settings=settings or {})
     rows = _rows(cell, seed, jobs, time_limit)
-    return rows.reindex(columns=list(dict.fromkeys([*rows, *ERROR_COLUMNS])))
+    if online:
+        rows = rows.drop(columns=list(set(ERROR_COLUMNS) - set(STREAM_COLUMNS)), errors="ignore")
+    columns = dict.fromkeys([*rows, *(STREAM_COLUMNS if online else ERROR_COLUMNS)])
+    return rows.reindex(columns=list(columns)).assign(learner=display_name(cell.learner))
 
 
 def measure(
     learner: Any,
     *,
-    d: int,
     epsilon: float,
-    marginal: Any = "gaussian",
-    noise: Any = "none",
+    d: int | None = None,
+    marginal: Any = None,
+    noise: Any = None,
     nu: float | None = None,
+    problem: Any = None,
+    options: dict[str, Any] | None = None,
     delta: float = 0.1,
     trials: int = 100,
     max_n: int | None = None,
@@ -53,12 +86,30 @@ def measure(
     jobs: int | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> dict[str, Any]:
-    """A learner's sample complexity, with its 95% interval."""
-    if max_n is None:
-        max_n = max(1, min(DEFAULT_MAX_N, MEMORY_LIMIT_BYTES // (8 * max(d, 1))))
-    problem = _problem(d, marginal, noise, nu)
-    cell = Cell(reference(learner), problem, trials, epsilon, delta, max_n=max_n, settings=settings or {})
+    """A learner's sample complexity, with its 95% interval.
+
+    Parameters
+    ----------
+    learner, settings, d, marginal, noise, nu, problem, options
+        As in `trial`.
+    epsilon, delta
+        The target: a loss of at most epsilon in a share 1 - delta of the trials.
+    trials
+        The trials at each size.
+    max_n
+        The cap on n. By default 2^18, or less where the problem has no larger sample.
+    seed, jobs, time_limit
+        As in `run`.
+    """
+    made = chosen_problem(problem, options, d=d, marginal=marginal, noise=noise, nu=nu)
+    cap = default_cap(made) if max_n is None else max_n
+    cell = Cell(learner, made, trials, epsilon, delta, max_n=cap, settings=settings or {})
     return sample_complexity(cell, seed, jobs, time_limit)
+
+
+def default_cap(problem: Problem) -> int:
+    """The largest n that a search tries unless it is told another."""
+    return min(DEFAULT_MAX_N, problem.largest_n or DEFAULT_MAX_N)
 
 
 def trials(cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float = DEFAULT_TIME_LIMIT) -> pd.DataFrame:
@@ -81,23 +132,18 @@ def sample_complexity(
     assert cell.epsilon is not None
     rows = trials(cell, seed, jobs, time_limit)
     curve = LearningCurve(rows, cell.epsilon, cell.delta)
-    result: dict[str, Any] = {"status": REACHED if curve.reached else NOT_REACHED}
+    status = Status.REACHED if curve.reached else Status.NOT_REACHED
+    result: dict[str, Any] = {"learner": display_name(cell.learner), "status": status.value}
     for quantity in ("draws", "labels", "n", "seconds"):
         cost = curve.cost(quantity) if curve.reached else None
         for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
             result[quantity + suffix] = getattr(cost, end, None)
     failures = rows["failure"].dropna()
     return result | {
-        "stalled": curve.status() == STALLED,
+        "stalled": curve.status() is Status.STALLED,
         "largest_n": int(curve.sizes[-1]),
         "quantile_at_largest_n": Estimate(curve.quantiles[-1]).value,
         "total_trials": len(rows),
         "failed_trials": len(failures),
         "failure": failures.iloc[-1] if len(failures) else None,
     }
-
-
-def _problem(d: int, marginal: Any, noise: Any, nu: float | None) -> dict[str, Any]:
-    if nu is None and noise != "none":
-        raise InputError(f"--noise {reference(noise)} needs its rate, --nu")
-    return {"d": d, "marginal": reference(marginal), "noise": reference(noise), "nu": nu or 0.0}

@@ -16,8 +16,8 @@ from suite.compare.page import draw, require_free, write_page
 from suite.compare.plan import DEFAULT_NUS, fold_count, plan
 from suite.measure.guard import DEFAULT_TIME_LIMIT
 from suite.measure.workers import Workers
+from suite.plain import digest
 from suite.report.style import theme
-from suite.results.cell import digest
 from suite.results.provenance import provenance
 from suite.tables.columns import CATEGORIES, NUMBERS
 from suite.tables.table import Table, read_table

@@ -15,8 +15,10 @@ from suite.claims.checks import (
     Rate,
 )
 from suite.claims.claim import Claim, Profile, problem
+from suite.problems.base import make_problem
 from suite.results.cell import Cell
 from suite.results.records import Axis
+from suite.results.terms import Scale
 
 __all__ = [
     "EPSILON",
@@ -35,5 +37,7 @@ __all__ = [
     "N",
     "Profile",
     "Rate",
+    "Scale",
+    "make_problem",
     "problem",
 ]

@@ -1,6 +1,7 @@
 """The four kinds of check. Each names its cells, and turns itself into a record that holds no code."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
@@ -10,16 +11,18 @@ from suite.catalog import display_name
 from suite.errors import InputError
 from suite.results.cell import Cell, describe_value
 from suite.results.records import Axis, CheckRecord, Curve, Point
+from suite.results.terms import Kind, Scale, Sense, Statistic, one_of
 
 D = Axis("d", "$d$")
 N = Axis("n", "$n$")
-EPSILON = Axis("epsilon", r"$1/\epsilon$", "inverse")
-LOG_EPSILON = Axis("epsilon", r"$\ln(1/\epsilon)$", "log-inverse")
-NU = Axis("nu", r"$1/(1-2\nu)$", "noise")
-NU_LINEAR = Axis("nu", r"$\nu$", "linear")
+EPSILON = Axis("epsilon", r"$1/\epsilon$", Scale.INVERSE)
+LOG_EPSILON = Axis("epsilon", r"$\ln(1/\epsilon)$", Scale.LOG_INVERSE)
+NU = Axis("nu", r"$1/(1-2\nu)$", Scale.NOISE)
+NU_LINEAR = Axis("nu", r"$\nu$", Scale.LINEAR)
 
 # The least factor that a rate's sweep must span. Narrower sweeps cannot tell exponents apart.
-_MIN_SPAN = {"value": 8, "inverse": 8, "noise": 5, "log": 3, "log-inverse": 3}
+_MIN_SPAN = {Scale.NOISE: 5, Scale.LOG: 3, Scale.LOG_INVERSE: 3}
+_USUAL_MIN_SPAN = 8
 _MIN_POINTS = 4
 _LABELS = {"seconds": "fit time (s)", "loss": "error"}
 
@@ -31,74 +34,137 @@ def evaluate(function: Callable[..., Any], cell: Cell) -> Any:
 
 @dataclass(frozen=True)
 class Formula:
-    r"""Text with $mathematics$, and its value: a function of the cell's parameters, or a column of the rows.
+    r"""A stated rate, a bound or a measured quantity, with the text that figures show for it.
 
-    >>> Formula(r"$d/\epsilon$", lambda d, epsilon: d / epsilon).at(Cell("averaging", {"d": 4}, 10, 0.5))
+    Parameters
+    ----------
+    label
+        Text in which $...$ marks mathematics.
+    value
+        A function of the cell's parameters, which it names. Or text: a column of the rows, or an
+        expression in columns and parameters, such as "disagreement / nu", as pandas' `eval`
+        reads it. "control.error" is that column of the same trial of the check's control.
+    name
+        The column that holds an expression's value. By default it is the expression itself.
+
+    Examples
+    --------
+    >>> cell = Cell("averaging", {"d": 4}, trials=10, epsilon=0.5)
+    >>> Formula(r"$d/\epsilon$", lambda d, epsilon: d / epsilon).at(cell)
     8.0
     """
 
     label: str
     value: Callable[..., float] | str
+    name: str = ""
+
+    @property
+    def column(self) -> str | None:
+        """The column of the rows that holds its value, unless it is a function."""
+        return self.name or self.value if isinstance(self.value, str) else None
+
+    @property
+    def reads(self) -> set[str]:
+        """The names that it depends on."""
+        if isinstance(self.value, str):
+            return set(re.findall(r"[A-Za-z_]\w*", self.value))
+        return set(inspect.signature(self.value).parameters)
 
     def at(self, cell: Cell) -> float | None:
+        """Its value, if the cell's parameters alone decide it."""
         return None if isinstance(self.value, str) else float(evaluate(self.value, cell))
-
-    def record(self) -> Curve:
-        return Curve(self.label, self.value if isinstance(self.value, str) else None)
 
 
 @dataclass(frozen=True)
 class Check:
-    """Cells along an axis, which is a parameter of the cells or else a column of their rows.
+    """Cells along an axis. Each learner is a series, with its own verdict.
 
-    Each learner is a series with its own verdict, split further by the parameters in `by`. Cells that differ
-    only in `worst_of` share a point, and the costliest counts. `statistic` ("mean", "median", "quantile" or
-    "max") summarises cells of fixed n. `reference` is a known value, drawn as it is and never judged.
+    Parameters
+    ----------
+    cells
+        What to measure.
+    axis
+        What varies: a parameter of the cells, or else a column of their rows.
+    stated
+        The rate or the bound of the source.
+    quantity, quantity_label
+        What is read from the rows: a column, an expression or a `Formula`; and its name in figures.
+    statistic
+        How trials at a fixed n are summarised: "mean", "median", "quantile" or "max".
+    by
+        Parameters that split a learner into several series.
+    worst_of
+        A parameter, such as "noise". Cells that differ only in it share a point, and the
+        costliest counts.
+    reference
+        A known value, drawn as it is.
+    expected
+        "holds", or "violated" for a counterexample.
+    control
+        Gives, for a cell, another to measure beside it. If that one succeeds, a learner stuck at
+        chance level counts as stalled.
+    needs
+        An attribute that the check reads from the learner. It cannot judge one that lacks it.
+    title, note
+        Its heading, and the start of its caption.
+    view
+        A module of `suite.report.views` that draws it in place of the usual panel.
     """
 
-    kind: ClassVar[str]
+    kind: ClassVar[Kind]
     cells: Sequence[Cell]
     axis: Axis
     stated: Formula | None = None
     _: KW_ONLY
-    quantity: str = "draws"
+    quantity: str | Formula = "draws"
     quantity_label: str = ""
-    statistic: str = "mean"
+    statistic: str = Statistic.MEAN
     by: Sequence[str] = ()
     worst_of: str | None = None
     reference: Formula | None = None
     expected: str | None = "holds"
-    # Gives, for a cell, one that has to succeed for a learner stuck at chance level to count as stalled.
     control: Callable[[Cell], Cell] | None = None
+    needs: str | None = None
     title: str = ""
     note: str = ""
-    # A module of suite.report.views that draws this check in place of the usual panel.
     view: str | None = None
 
     def records(self) -> list[CheckRecord]:
+        """The check as it is stored, with any exhibit that goes with it."""
         return [self._record()]
 
     def all_cells(self) -> list[Cell]:
+        """Its cells and their controls."""
         return [*self.cells, *(map(self.control, self.cells) if self.control else ())]
 
-    def _record(self, sense: str | None = None) -> CheckRecord:
-        if not self.cells or self.expected not in ((None,) if self.kind == "exhibit" else ("holds", "violated")):
+    def formulas(self) -> list[Formula]:
+        """Every formula that it evaluates."""
+        return [one for one in vars(self).values() if isinstance(one, Formula)]
+
+    def _record(self, sense: Sense | None = None) -> CheckRecord:
+        allowed = (None,) if self.kind is Kind.EXHIBIT else ("holds", "violated", None)
+        if not self.cells or self.expected not in allowed:
             raise InputError(f"a {self.kind} needs cells, and expects 'holds' or 'violated' unless it is an exhibit")
         points = list(dict.fromkeys(map(self._point, self.cells)))
         places = {(point.series, point.value) for point in points}
         if len(places) < len(points) and not (self.worst_of or self.view):
             raise InputError(f"cells share a series and a value of {self.axis.name}; set `by` or `worst_of`")
+        quantity = self.quantity
+        if isinstance(quantity, str):
+            quantity = Formula(_LABELS.get(quantity, quantity.replace("_", " ")), quantity)
+        if quantity.column is None:
+            raise InputError("a quantity is a column of the rows, or an expression in them, as text")
         return CheckRecord(
             kind=self.kind,
-            quantity=self.quantity,
-            quantity_label=self.quantity_label or _LABELS.get(self.quantity, self.quantity.replace("_", " ")),
+            quantity=quantity.column,
+            quantity_label=self.quantity_label or quantity.label,
             axis=self.axis,
             points=points,
-            expected=self.expected,
-            statistic=self.statistic,
+            expected=self.expected,  # type: ignore[arg-type]
+            statistic=one_of(Statistic, self.statistic),
             sense=sense,
-            stated=self.stated.record() if self.stated else None,
-            reference=self.reference.record() if self.reference else None,
+            stated=_curve(self.stated),
+            reference=_curve(self.reference),
             title=self.title,
             note=self.note,
             view=self.view,
@@ -106,9 +172,10 @@ class Check:
 
     def _point(self, cell: Cell) -> Point:
         parts = [cell[name] if isinstance(cell[name], str) else describe_value(name, cell[name]) for name in self.by]
+        series = ", ".join(filter(None, [cell.label or display_name(cell.learner), *parts]))
         return Point(
             cell=cell.key,
-            series=", ".join(filter(None, [cell.label or display_name(cell.learner), *parts])) or "measured",
+            series=series or "measured",
             value=cell.parameters.get(self.axis.name),
             stated=self.stated.at(cell) if self.stated else None,
             reference=self.reference.at(cell) if self.reference else None,
@@ -116,48 +183,64 @@ class Check:
         )
 
 
+def _curve(formula: Formula | None) -> Curve | None:
+    return Curve(formula.label, formula.column) if formula else None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rate(Check):
-    """The cost grows no faster than `stated`, up to a constant. Fit time is shown beside it, and `runtime`."""
+    """The cost grows no faster than `stated`, up to a constant.
 
-    kind = "rate"
+    Fit time is shown beside it, and so is `runtime`, the stated rate of that time. The other
+    parameters are those of `Check`.
+    """
+
+    kind = Kind.RATE
     runtime: Formula | None = None
 
     def records(self) -> list[CheckRecord]:
-        record = self._record()
-        if self.stated is None or self.axis.scale not in _MIN_SPAN:
+        record, scale = self._record(), self.axis.scale
+        if self.stated is None or scale not in SCALES:
             raise InputError("a rate needs a stated formula, and an axis that has a slope")
+        span = _MIN_SPAN.get(scale, _USUAL_MIN_SPAN)
         for series in {point.series for point in record.points if point.value is not None}:
-            x = {SCALES[self.axis.scale](point.value) for point in record.points if point.series == series}
-            if len(x) < _MIN_POINTS or max(x) < _MIN_SPAN[self.axis.scale] * min(x) * (1 - 1e-9):
+            x = {SCALES[scale](point.value) for point in record.points if point.series == series}
+            if len(x) < _MIN_POINTS or max(x) < span * min(x) * (1 - 1e-9):
                 raise InputError(
-                    f"a rate over {self.axis.name} needs {_MIN_POINTS} points or more, "
-                    f"over a factor of {_MIN_SPAN[self.axis.scale]}"
+                    f"a rate over {self.axis.name} needs {_MIN_POINTS} points or more, over a factor of {span}"
                 )
         if record.points[0].value is None or not self.cells[0].learner or self.quantity == "seconds":
             return [record]
-        timing = Exhibit(self.cells, self.axis, self.runtime, quantity="seconds", by=self.by, worst_of=self.worst_of)
+        shared: dict[str, Any] = {"by": self.by, "worst_of": self.worst_of}
+        timing = Exhibit(self.cells, self.axis, self.runtime, quantity="seconds", **shared)
         return [record, *timing.records()]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bound(Check):
-    """The quantity is at most `stated`: "sure", in "expectation", or with "probability" 1 - delta."""
+    """The quantity is at most `stated`, which has its constant.
 
-    kind = "bound"
-    sense: str = "sure"
+    `sense` is "sure", "expectation", or "probability" for a share 1 - delta of the trials. The
+    other parameters are those of `Check`.
+    """
+
+    kind = Kind.BOUND
+    sense: str = Sense.SURE
 
     def records(self) -> list[CheckRecord]:
-        if self.stated is None or self.sense not in ("sure", "expectation", "probability"):
-            raise InputError("a bound needs a stated formula, and a sense of 'sure', 'expectation' or 'probability'")
-        return [self._record(self.sense)]
+        if self.stated is None:
+            raise InputError("a bound needs a stated formula")
+        return [self._record(one_of(Sense, self.sense))]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Limit(Check):
-    """Every cell reaches its epsilon. `reference` is the loss at which it is known to stall."""
+    """Every cell reaches its epsilon.
 
-    kind = "limit"
+    `reference` is the loss at which it is known to stall. The parameters are those of `Check`.
+    """
+
+    kind = Kind.LIMIT
 
     def records(self) -> list[CheckRecord]:
         if not all(cell.searches for cell in self.cells):
@@ -167,7 +250,7 @@ class Limit(Check):
 
 @dataclass(frozen=True, kw_only=True)
 class Exhibit(Check):
-    """Shown without a verdict. `stated` is drawn up to a constant."""
+    """Shown without a verdict. `stated` is drawn up to a constant. The parameters are those of `Check`."""
 
-    kind = "exhibit"
+    kind = Kind.EXHIBIT
     expected: str | None = None

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from suite.claims.checks import Check, evaluate
 from suite.errors import InputError
+from suite.problems.base import Problem, make_problem
 from suite.results.cell import Cell
 from suite.results.records import CLAIM_NAME, CheckRecord, ClaimRecord
 
@@ -20,12 +21,25 @@ class Profile(StrEnum):
     FULL = "full"
 
     def pick(self, quick: Value, full: Value) -> Value:
+        """The value for this profile."""
         return quick if self is Profile.QUICK else full
 
 
-def problem(d: int, marginal: Any = "gaussian", noise: Any = "none", nu: float = 0.0, **options: Any) -> dict[str, Any]:
-    """A halfspace problem with every default spelt out, so that equal problems get equal seeds."""
-    return {"d": d, "marginal": marginal, "noise": noise, "nu": nu, **options}
+def problem(d: int, marginal: Any = "gaussian", noise: Any = "none", nu: float = 0.0, **options: Any) -> Problem:
+    """A halfspace problem. `make_problem` makes any other.
+
+    Parameters
+    ----------
+    d
+        The dimension.
+    marginal
+        A name from `pacbench list marginals`, or a function `draw(n, d, rng)`.
+    noise, nu
+        A name from `pacbench list noises`, a function or a subclass of `Noise`; and its rate.
+    **options
+        Options of the target, the marginal or the noise, such as `sparsity=5`.
+    """
+    return make_problem(d=d, marginal=marginal, noise=noise, nu=nu, **options)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +68,10 @@ class Claim:
             raise InputError(f"a claim's name may hold only a-z, digits, - and _, got {self.name!r}")
 
     def size_to_time(self, cell: Cell) -> int:
-        return cell.n or (round(evaluate(self.timed_n, cell)) if callable(self.timed_n) else self.timed_n)
+        """The n at which asv times this cell. 0 is the whole of a stream."""
+        if not cell.searches:
+            return cell.n or 0
+        return round(evaluate(self.timed_n, cell)) if callable(self.timed_n) else self.timed_n
 
     def record(self, profile: Profile, checks: Sequence[Check] | None = None) -> ClaimRecord:
         """The claim at one profile, with its own checks or with these in their place."""
@@ -74,6 +91,12 @@ class Claim:
             departures=list(self.departures),
             checks=records,
             cells={cell.key: cell for check in checks for cell in check.all_cells()},
+            formulas={
+                formula.name: formula.value
+                for check in checks
+                for formula in check.formulas()
+                if formula.name and isinstance(formula.value, str)
+            },
         )
 
 

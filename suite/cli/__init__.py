@@ -1,6 +1,7 @@
 """The `pacbench` command. It parses and prints, and imports the engine only once a command needs it."""
 
 import sys
+import warnings
 
 import click
 
@@ -8,6 +9,7 @@ from suite.cli.listing import list_command
 from suite.cli.reports import report
 from suite.cli.runs import run
 from suite.cli.single import measure, trial
+from suite.cli.sweeps import sweep
 from suite.cli.tables import compare
 from suite.errors import InputError
 
@@ -17,22 +19,26 @@ from suite.errors import InputError
 def pacbench() -> None:
     """Run the algorithms of learning theory, and set the measured rates against the stated ones.
 
-    Exit status: 0; 1 when a verdict goes against its claim's expectation; 2 for bad input.
+    Exit status: 0; 1 when a verdict goes against its claim's expectation, or a learner fails every
+    trial; 2 for bad input.
     """
 
 
-for command in (list_command, trial, measure, run, report, compare):
+for command in (list_command, trial, measure, sweep, run, report, compare):
     pacbench.add_command(command)
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """The entry point. It returns the exit status."""
     return invoke(pacbench, arguments)
 
 
 def invoke(command: click.Command, arguments: list[str] | None = None) -> int:
     """Run a command. Bad input gets one line and exit status 2."""
     try:
-        return command.main(arguments, prog_name="pacbench", standalone_mode=False) or 0
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *place: print(f"pacbench: {message}", file=sys.stderr)
+            return command.main(arguments, prog_name="pacbench", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
     except click.ClickException as error:

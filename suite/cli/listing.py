@@ -2,17 +2,17 @@
 
 import click
 
-from suite.catalog import LEARNERS, MARGINALS, NOISES
+from suite.catalog import LEARNERS, MARGINALS, NOISES, PROBLEMS
 from suite.cli import options
 
-_CATALOGS = {"learners": LEARNERS, "marginals": MARGINALS, "noises": NOISES}
+_CATALOGS = {"learners": LEARNERS, "problems": PROBLEMS, "marginals": MARGINALS, "noises": NOISES}
 
 
-@click.command("list")
+@click.command("list", cls=options.Command)
 @click.argument("kind", type=click.Choice([*_CATALOGS, "claims"]))
 @options.as_json
 def list_command(kind: str, as_json: bool) -> None:
-    """List the built-in learners, marginals, noises or claims."""
+    """List the built-in learners, problems, marginals, noises or claims."""
     if kind == "claims":
         from suite.claims.registry import find_claims
 

@@ -1,6 +1,6 @@
 """`pacbench report`."""
 
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,13 +9,13 @@ import click
 from suite.cli import options
 
 if TYPE_CHECKING:
-    from suite.analysis.findings import Comparison
+    from suite.analysis.regressions.findings import RunComparison
     from suite.results.store import Run
 
 _MOST_LINES = 30
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option(
     "--against",
@@ -30,11 +30,12 @@ def report(folder: Path, against: Path | None, jobs: int | None, as_json: bool) 
     from suite.results.store import Run
 
     stored = Run.open(folder)
+    stored.require_rows()
     if against is None:
         return show_report(stored, jobs, as_json)
     baseline = Run.open(against)
 
-    from suite.analysis.comparison import compare_runs
+    from suite.analysis.regressions.runs import compare_runs
     from suite.report.page import write_report
 
     comparison = compare_runs(baseline, stored)
@@ -44,13 +45,13 @@ def report(folder: Path, against: Path | None, jobs: int | None, as_json: bool) 
     return status
 
 
-def show_comparison(comparison: "Comparison", folder: Path, as_json: bool = False) -> int:
+def show_comparison(comparison: "RunComparison", folder: Path, as_json: bool = False) -> int:
     """Write the comparison, print its findings, and return the exit status."""
-    from suite.report.comparison import HEADER, write_comparison
+    from suite.report.regressions import HEADER, write_comparison
 
     page, findings = write_comparison(comparison, folder), comparison.ranked
     if as_json:
-        options.print_json([asdict(finding) | {"fails": finding.fails} for finding in findings])
+        options.print_json([finding.describe() for finding in findings])
     elif findings:
         options.print_table([HEADER, *map(astuple, findings[:_MOST_LINES])])
         if len(findings) > _MOST_LINES:
@@ -69,6 +70,9 @@ def show_report(stored: "Run", jobs: int | None, as_json: bool) -> int:
     else:
         judged = [_verdict_line(row) for row in written.verdicts if row["verdict"] != "exhibit"]
         options.print_table([["claim", "learner", "quantity", "axis", "exponent", "stated", "verdict"], *judged])
+    for claim in stored.claims:
+        for reason in claim.left_out:
+            click.echo(f"{claim.name}: no verdict. {options.plain_text(reason)}", err=True)
     click.echo(f"Report: {written.page}", err=as_json)
     return 0 if written.as_expected else 1
 
@@ -77,6 +81,14 @@ def _verdict_line(row: dict[str, Any]) -> list[str]:
     exponent = "" if row["exponent"] is None else f"{row['exponent']:.2f} [{row['low']:.2f}, {row['high']:.2f}]"
     stated = "" if row["stated_exponent"] is None else f"{row['stated_exponent']:z.2f}"
     verdict = row["verdict"]
-    if row["against_expectation"] or verdict == "violated":
+    if row["against_expectation"] or (verdict == "violated" and row["expected"]):
         verdict += " (AGAINST EXPECTATION)" if row["against_expectation"] else " (as expected)"
-    return [row["claim"], row["series"], row["quantity"], row["axis"], exponent, stated, verdict]
+    return [
+        row["claim"],
+        row["series"],
+        row["quantity"],
+        options.plain_text(row["axis_label"]),
+        exponent,
+        stated,
+        verdict,
+    ]

@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,13 +11,12 @@ from suite.cli.reports import show_report
 from suite.usercode import is_outside
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("claims", nargs=-1)
 @click.option("--learner", help=f"Judge this learner in place of the claims' own. {options.LEARNER_HELP}")
 @click.option("--profile", type=click.Choice(["quick", "full"]), default="quick", help="How much to measure.")
-@click.option("--out", type=click.Path(path_type=Path), help="The run's folder.  [default: a new one in reports/]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster.")
-@options.computing
+@options.storing
+@options.computing()
 def run(as_json: bool, **request: Any) -> int:
     """Measure CLAIMS, judge them and write the report. Each is a name or a path/file.py; the default is all."""
     from suite import api
@@ -27,9 +25,6 @@ def run(as_json: bool, **request: Any) -> int:
     with redirect_stdout(sys.stderr):
         results = api.run(**request)
     status = show_report(results, request["jobs"], as_json)
-    for learner in dict.fromkeys(cell.learner for claim in results.claims for cell in claim.cells.values()):
-        if is_outside(learner) or learner == request["learner"]:
-            messages, total = results.failures(learner)
-            if len(messages):
-                options.warn_of_failures(learner, len(messages), total, messages.iloc[-1])
-    return status
+    learners = {cell.learner for claim in results.claims for cell in claim.cells.values()}
+    watched = [one for one in learners if is_outside(one) or one == request["learner"]]
+    return status | options.report_failures(results, watched)

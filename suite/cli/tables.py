@@ -10,7 +10,7 @@ from suite.cli import options
 _READING = ("drop", "numeric", "categorical", "header", "separator", "decimal", "encoding")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--label", required=True, metavar="COLUMN", help="The column of two classes: a name, or a number from 1.")
 @click.option("--learner", "learners", multiple=True, help=f"In place of the defaults. {options.LEARNER_HELP}")
@@ -25,7 +25,7 @@ _READING = ("drop", "numeric", "categorical", "header", "separator", "decimal", 
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of numbers such as 1,234.")
 @click.option("--encoding", default="utf-8-sig", show_default="UTF-8", help="The file's encoding.")
 @click.option("--out", type=click.Path(path_type=Path), help="The report's folder.  [default: a new one in reports/]")
-@options.computing
+@options.computing()
 def compare(file: Path, label: str, as_json: bool, **request: Any) -> None:
     """Cross-validate learners on a CSV, TSV or Parquet table, as it is and with noisy training labels.
 

@@ -9,7 +9,7 @@ import click
 from suite.cli import invoke
 from suite.cli.reports import show_comparison, show_report
 from suite.errors import InputError
-from suite.results.store import holding
+from suite.results.store import exclusive_access
 from suite.tracking.asv_runs import Asv
 from suite.tracking.collect import collect, measurements
 from suite.tracking.commits import default_base, git, resolve
@@ -73,7 +73,7 @@ def regressions(
     if edits := git(root, "status", "--porcelain", "--", "suite", "pyproject.toml"):
         click.echo(f"warning: the gate measures commits, so these uncommitted edits are left out:\n{edits}", err=True)
     # asv installs every commit into one environment, so a second gate would swap it under the first.
-    with holding(root / ".asv"):
+    with exclusive_access(root / ".asv"):
         out.mkdir(parents=True, exist_ok=True)
         for stale in ("asv.log", "comparison.html", "comparison.md"):
             (out / stale).unlink(missing_ok=True)

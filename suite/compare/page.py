@@ -17,8 +17,8 @@ from suite.compare.folds import NOISES
 from suite.errors import InputError
 from suite.report.assets import save_block
 from suite.report.html import render
+from suite.report.points import to_csv
 from suite.report.style import GUIDE, FigureBlock, TableBlock, add_legend, literal, new_figure, series_style, theme
-from suite.report.tables import to_csv
 from suite.results.store import write_atomically
 
 MANIFEST = "comparison.json"

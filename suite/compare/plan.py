@@ -10,6 +10,7 @@ import numpy as np
 from suite.catalog import LEARNERS, display_name, reference
 from suite.compare.folds import NOISES, Data, fold_trial
 from suite.errors import InputError, TooLargeError, require_memory
+from suite.problems.base import Parameters
 from suite.results.cell import Cell
 from suite.tables.table import Table
 
@@ -75,9 +76,11 @@ def plan(
         learner, fixed = BASELINES.get(name, (name, {}))
         LEARNERS.require(learner)
         problem = {"table": table, "split": seed % 2**32, "whiten": whiten and name not in _UNWHITENED}
-        entrants.append(Cell(learner, problem, folds, n=full, settings=fixed | own, trial=fold_trial, label=label))
+        entrants.append(
+            Cell(learner, Parameters(problem), folds, n=full, settings=fixed | own, trial=fold_trial, label=label)
+        )
     return [
-        cell.but(n=n, problem=cell.problem | {"noise": noise, "nu": nu})
+        cell.but(n=n, problem=Parameters({**cell.problem, "noise": noise, "nu": nu}))
         for noise, nu, n in conditions
         for cell in entrants
     ]

@@ -99,6 +99,8 @@ class BitLearner(RowLearner):
 
     binarize: float | None
     _native = np.bool_
+    # The engine gives it the labels False and True, so that true examples alone define a formula.
+    zero_one_labels = True
 
     def check_parameters(self) -> None:
         if self.binarize is not None:

@@ -6,13 +6,13 @@ from functools import partial
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from suite.catalog import LEARNERS, load
+from suite.catalog import LEARNERS, display_name
+from suite.errors import InputError
 from suite.measure.learners import build_learner
 from suite.measure.search import Search
-from suite.measure.trial import Row, Trial
-from suite.problems.halfspace import HalfspaceProblem
-from suite.problems.streams import Streams
-from suite.results.cell import HALFSPACE_TRIAL, Cell
+from suite.measure.trial import Trial, trial_function
+from suite.problems.base import OnlineProblem, Row
+from suite.results.cell import Cell
 
 TrialRunner = Callable[[Cell, int, int, Sequence[int]], list[Row]]
 
@@ -21,14 +21,17 @@ def check_cell(cell: Cell) -> None:
     """Raise InputError now for whatever would stop the cell later."""
     if cell.learner:
         LEARNERS.require(cell.learner)
-    if cell.trial == HALFSPACE_TRIAL:
-        problem = HalfspaceProblem(Streams(0), **cell.problem)
-        problem.require_room(cell.n or cell.max_n)
-        problem.require_measurable(cell.epsilon)
-    if cell.learner:
-        learner = build_learner(cell, 0, {})
-        if hasattr(learner, "check_parameters"):
-            learner.check_parameters()
+    if not cell.trial:
+        cell.problem.check(cell.max_n if cell.searches else cell.n or 0, cell.epsilon)
+    if not cell.learner:
+        return
+    learner = build_learner(cell, 0, {})
+    if hasattr(learner, "check_parameters"):
+        learner.check_parameters()
+    if isinstance(cell.problem, OnlineProblem) and not hasattr(learner, "partial_fit"):
+        raise InputError(
+            f"{display_name(cell.learner)} cannot learn from a stream: it has no partial_fit(X, y, classes)"
+        )
 
 
 def run_trials(cell: Cell, seed: int, n: int, indices: Sequence[int]) -> list[Row]:
@@ -37,7 +40,7 @@ def run_trials(cell: Cell, seed: int, n: int, indices: Sequence[int]) -> list[Ro
 
 def one_thread(cell: Cell) -> threadpool_limits:
     """Threads change the order of sums, and so the rows. Only libraries already loaded can be limited."""
-    load(str(cell.trial))
+    trial_function(cell)
     if cell.learner:
         LEARNERS.load(cell.learner)
     return threadpool_limits(1)
@@ -50,6 +53,6 @@ def measure_cell(cell: Cell, seed: int, runner: TrialRunner = run_trials) -> pd.
 
 
 def cell_rows(cell: Cell, seed: int, runner: TrialRunner) -> pd.DataFrame:
-    if cell.n is None:
+    if cell.searches:
         return pd.DataFrame(Search(cell, partial(runner, cell, seed)).run())
-    return pd.DataFrame(runner(cell, seed, cell.n, range(cell.trials)))
+    return pd.DataFrame(runner(cell, seed, cell.n or 0, range(cell.trials)))

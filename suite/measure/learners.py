@@ -1,15 +1,17 @@
 """Builds the learner that a cell names, and reads a halfspace out of it."""
 
 import inspect
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from suite.arrays import Array, Floats
+from suite.arrays import Array, Floats, Signs
 from suite.catalog import LEARNERS
 from suite.errors import InputError
-from suite.measure.outside import Outsider, construct, is_learner, parameters_of
+from suite.measure.outside import UserLearner, construct, is_learner, parameters_of
+from suite.plain import revived
 from suite.results.cell import Cell
 from suite.usercode import is_outside
 
@@ -18,17 +20,19 @@ _ANY = "**"
 
 
 def build_learner(cell: Cell, seed: int, if_accepted: dict[str, Any]) -> Any:
+    """A new learner with the cell's settings, what it asks to be told, and the hints that it takes."""
     source, outside = LEARNERS.load(cell.learner), is_outside(cell.learner)
     accepted = _parameters(source) if callable(source) and not is_learner(source) else ()
     # Only on request: scikit-learn uses the names epsilon and nu for other things.
-    known = {"epsilon": cell.epsilon, "delta": cell.delta, "nu": cell.problem.get("nu")}
-    told = {name: known[name] for name in getattr(source, "told", ()) if known[name] is not None}
+    asked = getattr(source, "told", ())
+    known = {"epsilon": cell.epsilon, "delta": cell.delta, **cell.problem.told()} if asked else {}
+    told = {name: known[name] for name in asked if known.get(name) is not None}
     offered = {"random_state": seed, **({"seed": seed} if outside else {}), **if_accepted}
-    values = {name: offered[name] for name in offered if name in accepted} | told | cell.settings
+    values = {name: offered[name] for name in offered if name in accepted} | told | revived(cell.settings)
     others = {} if _ANY in accepted else {name: values.pop(name) for name in list(values) if name not in accepted}
     if outside:
         build = partial(construct, cell.learner, source, seed, values, others)
-        return Outsider(f"{cell.learner} {id(source)} {cell.settings}", build)
+        return UserLearner(f"{cell.learner} {id(source)} {cell.settings}", build)
     if others:
         names = ", ".join(accepted) or "none"
         raise InputError(f"{cell.learner} has no parameter {next(iter(others))!r}; it has {names}")
@@ -46,18 +50,30 @@ def _parameters(factory: Any) -> tuple[str, ...]:
     return tuple(_ANY if parameter.kind is parameter.VAR_KEYWORD else parameter.name for parameter in parameters)
 
 
-def predicts_positive(learner: Any, X: Floats) -> Array:
-    predicted = np.asarray(learner.predict(X))
-    if predicted.shape != (len(X),):
-        raise ValueError(f"predict must return one label for each of the {len(X):,} rows, got shape {predicted.shape}")
+def labels_for(learner: Any, y: Signs) -> Array:
+    """The labels in the form that the learner takes."""
+    return y > 0 if getattr(learner, "zero_one_labels", False) else y
+
+
+def predicts_positive(learner: Any, X: Any) -> Array:
+    """Where the learner predicts +1. Anything but one label for each row is its fault."""
+    predicted, rows = np.asarray(learner.predict(X)), X.shape[0]
+    if predicted.shape != (rows,):
+        raise ValueError(f"predict must return one label for each of the {rows:,} rows, got shape {predicted.shape}")
     positive = predicted == 1
-    if len(others := predicted[~positive & (predicted != -1)]):
+    negative = (predicted == -1) | ((predicted == 0) & getattr(learner, "zero_one_labels", False))
+    if len(others := predicted[~positive & ~negative]):
         raise ValueError(f"predict must return the labels -1 and +1, got {others[:1].tolist()[0]!r}")
     return positive
 
 
-def halfspace_of(learner: Any, d: int, rng: np.random.Generator) -> tuple[Floats, float] | None:
-    """A w and b such that the learner predicts +1 exactly where w·x + b > 0, or None."""
+def halfspace_of(
+    learner: Any, d: int, rng: np.random.Generator, sample: Callable[[int], Floats] | None = None
+) -> tuple[Floats, float] | None:
+    """A w and b such that the learner predicts +1 exactly where w·x + b > 0, or None.
+
+    A user's learner is tried on probes, and on points of the problem's own, which `sample` gives.
+    """
     coef, intercept = np.ravel(getattr(learner, "coef_", [])), np.ravel(getattr(learner, "intercept_", 0.0))
     if coef.shape != (d,) or intercept.shape != (1,) or coef.dtype.kind not in "fiu":
         return None
@@ -76,4 +92,6 @@ def halfspace_of(learner: Any, d: int, rng: np.random.Generator) -> tuple[Floats
         near = X[_PROBES // 2 :]
         distance = rng.choice([-1, 1], len(near)) * 10 ** rng.uniform(-9, 0, len(near))
         near += np.outer(distance / np.linalg.norm(w) - (near @ w + b) / (w @ w), w)
+    if sample is not None:
+        X = np.vstack([X, sample(_PROBES)])
     return (w, b) if np.array_equal(predicts_positive(learner, X), X @ w + b > 0) else None

@@ -19,7 +19,9 @@ _wants_zero_one: dict[str, bool] = {}
 
 
 def is_learner(thing: Any) -> bool:
-    return not inspect.isclass(thing) and (hasattr(thing, "fit") or hasattr(thing, "fit_oracle"))
+    """Whether this is a ready learner, and not a class or a function that makes one."""
+    ways = ("fit", "fit_oracle", "partial_fit")
+    return not inspect.isclass(thing) and any(hasattr(thing, name) for name in ways)
 
 
 def construct(name: str, source: Any, seed: int, arguments: dict[str, Any], settings: dict[str, Any]) -> Any:
@@ -51,6 +53,7 @@ def construct(name: str, source: Any, seed: int, arguments: dict[str, Any], sett
 
 
 def parameters_of(learner: Any) -> dict[str, Any]:
+    """What can be set on a ready learner."""
     return learner.get_params() if hasattr(learner, "set_params") else getattr(learner, "__dict__", {})
 
 
@@ -64,7 +67,7 @@ def _set(name: str, learner: Any, values: dict[str, Any]) -> None:
             setattr(learner, key, value)
 
 
-class Outsider:
+class UserLearner:
     """Stands for a user's learner. It works on copies of the data, and in the labels that it can take."""
 
     def __init__(self, identity: str, build: Callable[[], Any]) -> None:
@@ -80,6 +83,7 @@ class Outsider:
         setattr(self._learner, name, value)
 
     def fit(self, X: Array, y: Array, **options: Any) -> Self:
+        """Fit on -1 and +1, or on 0 and 1 if the learner asks for those or refuses the others."""
         if not hasattr(self._learner, "fit"):
             self._learner.fit_oracle(Oracle.over_rows(X, signs(y > 0)), len(X))
             return self
@@ -95,7 +99,8 @@ class Outsider:
         return self
 
     def predict(self, X: Array) -> Array:
-        predicted = np.asarray(self._learner.predict(np.array(X)))
+        """The labels -1 and +1, whichever the learner was fitted on."""
+        predicted = np.asarray(self._learner.predict(X.copy()))
         if not self._zero_one:
             return predicted
         if not ((predicted == 0) | (predicted == 1)).all():

@@ -25,7 +25,7 @@ from suite.results.provenance import source_hash
 from suite.usercode import Code, describe_error
 
 _POLL_SECONDS = 0.1
-_PRELOADED = ("suite.measure.cells", "suite.measure.halfspace", "suite.learners.base")
+_PRELOADED = ("suite.measure.cells", "suite.measure.batch", "suite.learners.base")
 
 
 class Supervisor:

@@ -9,40 +9,69 @@ from suite.catalog import load
 from suite.errors import InputError
 from suite.measure.learners import build_learner
 from suite.oracle import Oracle
+from suite.plain import digest
+from suite.problems.base import OnlineProblem, Row
 from suite.problems.streams import Streams
-from suite.results.cell import Cell, digest
+from suite.results.cell import Cell
 from suite.usercode import describe_error, is_outside
 
-Row = dict[str, Any]
 Result = TypeVar("Result")
 FAILED = {"loss": 1.0, "error": 1.0, "excess_error": 1.0, "disagreement": 1.0}
+_BATCH, _ONLINE = "suite.measure.batch:batch_trial", "suite.measure.online:online_trial"
 
 
 class LearnerFailure(Exception):
     """The learner raised. The trial counts as failed, and the run goes on."""
 
 
+def trial_function(cell: Cell) -> Callable[["Trial"], Any]:
+    """The cell's own trial, or else the engine's for its kind of problem."""
+    return load(cell.trial or (_ONLINE if isinstance(cell.problem, OnlineProblem) else _BATCH))
+
+
+def trial_streams(cell: Cell, run_seed: int, index: int) -> Streams:
+    """They depend on the run's seed, the problem and the trial's index, and on nothing else."""
+    # A user's noise is the same noise wherever its file lies.
+    problem = {
+        name: value.rpartition(":")[2] if is_outside(value) else value for name, value in cell.problem.identity.items()
+    }
+    return Streams(int(digest([str(run_seed), cell.pairing or problem, index])[:32], 16), index)
+
+
 class Trial:
     """The argument of a trial function, which returns a row or a list of rows.
 
-    A row that a search uses holds `loss`, the quantity that epsilon bounds. The seed depends on the run's
-    seed, the problem and the trial's index, and on nothing else: learners and sizes share their data.
+    A row that a search uses holds `loss`, the quantity that epsilon bounds. Learners and sizes
+    share their data.
+
+    Parameters
+    ----------
+    cell
+        The cell. `trial.cell["d"]` gives any of its parameters.
+    n
+        The sample size, or 0 for the whole of a stream.
+    run_seed, index
+        The run's seed and the trial's index, from which `streams` derives.
     """
 
     def __init__(self, cell: Cell, n: int, run_seed: int, index: int) -> None:
         self.cell = cell
         self.n = n
         self.index = index
-        # A user's noise is the same noise wherever its file lies.
-        problem = {key: value.rpartition(":")[2] if is_outside(value) else value for key, value in cell.problem.items()}
-        self.streams = Streams(int(digest([str(run_seed), problem, index])[:32], 16))
+        self.problem = cell.problem.hardest_for(cell.epsilon)
+        self.streams = trial_streams(cell, run_seed, index)
         self.oracle: Oracle | None = None
         self.seconds = 0.0
 
+    def instance(self) -> Any:
+        """This trial's instance of the problem."""
+        return self.problem.instance(self.streams)
+
     def learner(self, **if_accepted: Any) -> Any:
-        """A new, seeded learner with the cell's settings, and with those of these parameters that it has."""
+        """A new, seeded learner with the cell's settings, and with those of these that it has."""
         with self.blaming_learner():
-            return build_learner(self.cell, int(self.streams("learner").integers(2**31)), if_accepted)
+            seed = int(self.streams("learner").integers(2**31))
+            return build_learner(self.cell, seed, if_accepted)
 
     def watch(self, oracle: Oracle) -> Oracle:
         """Have this oracle's counts written to the row as `draws` and `labels`."""
@@ -69,9 +98,10 @@ class Trial:
             raise LearnerFailure(describe_error(error)) from error
 
     def run(self) -> list[Row]:
+        """The rows of this trial. One that the learner fails has error 1."""
         failure = None
         try:
-            result = load(str(self.cell.trial))(self)
+            result = trial_function(self.cell)(self)
         except LearnerFailure as error:
             result, failure = FAILED, str(error)
         counts = {} if self.oracle is None else {"draws": self.oracle.draws, "labels": self.oracle.labels}

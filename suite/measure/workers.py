@@ -2,13 +2,13 @@
 
 import math
 import queue
-import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 from joblib import cpu_count
@@ -17,11 +17,12 @@ from tqdm import tqdm
 from suite.errors import InputError
 from suite.measure.cells import TrialRunner, cell_rows, check_cell, measure_cell, run_trials
 from suite.measure.guard import DEFAULT_TIME_LIMIT, Guard, stopping_early
-from suite.measure.learners import parameter_names
 from suite.measure.sandbox import STARTUP_SECONDS, Sandbox, WorkerError
+from suite.measure.traits import Traits, is_halfspace, traits_of
 from suite.measure.trial import Row
+from suite.problems.base import Parameters
 from suite.results.cell import Cell
-from suite.usercode import OBJECTS, Code, imported_hashes, is_outside
+from suite.usercode import Code, imported_hashes, is_outside
 
 # Starting workers takes about this long, so shorter work stays in this process.
 _WORTH_WORKERS_SECONDS = 2.0
@@ -29,12 +30,7 @@ _WORTH_WORKERS_SECONDS = 2.0
 
 def outside_references(cell: Cell) -> tuple[str, ...]:
     """What a cell needs of users' code."""
-    named = [
-        value
-        for name, value in cell.problem.items()
-        if isinstance(value, str) and (name in ("marginal", "noise") or value in OBJECTS or re.search(r"\.py:", value))
-    ]
-    return tuple(str(reference) for reference in (cell.learner, cell.trial, *named) if is_outside(reference))
+    return tuple(filter(is_outside, cell.references))
 
 
 def measure_in(sandbox: Sandbox, code: Code, guard: Guard, cell: Cell, seed: int) -> pd.DataFrame:
@@ -92,21 +88,16 @@ class Workers:
         return identity | {name: value for code in self._codes.values() for name, value in code.hashes().items()}
 
     def parameter_names(self, learner: str) -> tuple[str, ...]:
-        if not is_outside(learner):
-            return parameter_names(learner)
-        code = self.code(Cell(learner, {}, trials=1, n=1))
+        code = self.code(Cell(learner, Parameters({}), trials=1, n=1))
         with self._sandbox() as sandbox, _blaming(code):
-            return tuple(sandbox.call(code, parameter_names, learner, limit=STARTUP_SECONDS))
+            return sandbox.call(code, traits_of, learner, limit=STARTUP_SECONDS).parameters
 
-    def rehearse(self, cell: Cell, n: int) -> None:
-        """Run one trial, to meet now what only a fitted learner can show. A trial that fails is no obstacle."""
-        with self._sandbox() as sandbox:
-            try:
-                sandbox.map(self.code(cell), run_trials, [(cell, 0, n, [0])], self.guard.time_limit)
-            except WorkerError as error:
-                raise InputError(
-                    f"{cell.learner} lacks a parameter or an attribute that this claim's trials read: {error}"
-                ) from error
+    def traits(self, learner: str, settings: dict[str, Any]) -> Traits:
+        code = self.code(Cell(learner, Parameters({}), trials=1, n=1, settings=settings))
+        with self._sandbox() as sandbox, _blaming(code):
+            traits = sandbox.call(code, traits_of, learner, limit=STARTUP_SECONDS)
+            (found,) = sandbox.map(code, is_halfspace, [(learner, settings)], self.guard.time_limit)
+        return replace(traits, is_halfspace=found is not False)
 
     def measure_cells(self, cells: Sequence[Cell], seed: int) -> Iterator[tuple[Cell, pd.DataFrame]]:
         """Each cell with its rows, as they finish."""

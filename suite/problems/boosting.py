@@ -1,12 +1,19 @@
-"""The problems on which boosting is known to shine, and to fail."""
+"""Problems for boosters."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from suite.arrays import Floats, Signs, signs
-from suite.problems.finite import FiniteProblem
+from suite.arrays import Array, Floats, Signs, signs
+from suite.problems.base import Problem, require_rate
+from suite.problems.finite import FiniteInstance, LabelledPoints
+from suite.problems.streams import Streams
+from suite.solvers.threshold import best_threshold
 
 # The median of χ² with 10 degrees of freedom, as Hastie, Tibshirani and Friedman round it.
 _SQUARED_RADIUS = 9.34
+_POINTS_ON_THE_LINE = 2**13
 
 
 def nested_spheres(n: int, rng: np.random.Generator) -> tuple[Floats, Signs]:
@@ -15,21 +22,40 @@ def nested_spheres(n: int, rng: np.random.Generator) -> tuple[Floats, Signs]:
     return X, signs((X * X).sum(axis=1) > _SQUARED_RADIUS)
 
 
-def long_servedio(n: int, rng: np.random.Generator) -> tuple[Floats, Signs]:
-    """Long and Servedio's 21 features of ±1, with clean labels. The majority of the features is always right.
+@dataclass
+class Grudging:
+    """Learns a threshold from its sample, and then answers wrongly on the lowest share p of it.
 
-    In a quarter of the rows all agree with the label, in a quarter the first 11 alone, and in the rest a random
-    5 of the first 11 and 6 of the last 10.
+    It errs in the same place whenever it can, so a vote gains nothing unless the distributions
+    are changed.
     """
-    chance = rng.random((n, 23))
-    y, kind = signs(chance[:, 21] < 0.5), chance[:, 22]
-    agrees = np.hstack([chance[:, :11].argsort(axis=1) < 5, chance[:, 11:21].argsort(axis=1) < 6])
-    agrees[kind < 0.5] = np.arange(21) < 11
-    agrees[kind < 0.25] = True
-    return (signs(agrees) * y[:, None]).astype(float), y
+
+    p: float
+
+    def fit(self, X: Floats, y: Signs) -> Self:
+        self.threshold = best_threshold(X[:, 0], y)
+        # The j-th of n draws has mass j/(n + 1) below it on average. One such share is left for
+        # the threshold.
+        self.lowest = np.sort(X[:, 0])[max(int(self.p * (len(X) + 1)) - 2, 0)]
+        return self
+
+    def predict(self, X: Array) -> Signs:
+        return signs((X[:, 0] > self.threshold) != (X[:, 0] < self.lowest))
 
 
-def four_points(gamma: float) -> FiniteProblem:
-    """Long and Servedio's positive points (1, 0), (γ, 5γ) and twice (γ, -γ), with their negative mirror images."""
-    points = np.array([[1, 0], [gamma, 5 * gamma], [gamma, -gamma]])
-    return FiniteProblem(np.vstack([points, -points]), np.array([1, 1, 2] * 2) / 8, np.arange(6) < 3)
+@dataclass(frozen=True, eq=False)
+class WeakThreshold(Problem):
+    """A threshold on a line. A booster's `estimator` is a weak learner that errs on a share p."""
+
+    name = "weak-threshold"
+    p: float = 0.3
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_rate("p", self.p)
+
+    def instance(self, streams: Streams) -> FiniteInstance:
+        line = (np.arange(_POINTS_ON_THE_LINE) + 0.5) / _POINTS_ON_THE_LINE
+        masses = np.full(len(line), 1 / len(line))
+        support = LabelledPoints(line[:, None], masses, line > streams("target").random())
+        return FiniteInstance(support, streams, estimator=Grudging(self.p))

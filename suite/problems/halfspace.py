@@ -1,33 +1,119 @@
-"""A halfspace problem: a marginal, a random target and a noise model."""
+"""The sampled problem: a marginal, a target and a noise model."""
 
+import inspect
 import math
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from suite.arrays import Array, Floats
-from suite.catalog import MARGINALS
-from suite.errors import InputError, require_memory
+from suite.catalog import MARGINALS, NOISES, reference
+from suite.errors import MEMORY_LIMIT_BYTES, InputError, require_memory
 from suite.oracle import Band, Oracle, Sample
+from suite.plain import plain
+from suite.problems.base import Hypothesis, Instance, Problem, Row, require_count, require_rate
 from suite.problems.error import Gap, halfspace_gap, sampled_gap, sampled_opt, summed_gap
-from suite.problems.frame import Frame
 from suite.problems.marginals.base import Marginal
 from suite.problems.marginals.discrete import Discrete
+from suite.problems.marginals.own import Opaque, load_marginal, make_marginal
 from suite.problems.noises.base import Noise
 from suite.problems.noises.own import load_noise
 from suite.problems.streams import Streams
+from suite.problems.targets import Disc, draw_frame
 
 DEFAULT_PRECISION = 1e-3
 # Monte Carlo takes up to 1000/epsilon points for each hypothesis.
 MIN_SAMPLED_EPSILON = 1e-5
 _PROBES = 1000
+_TARGET_OPTIONS = ("target", "sparsity", "offset")
 
 
-class HalfspaceProblem:
+@dataclass(frozen=True, eq=False)
+class Halfspace(Problem):
+    """Points from a marginal, labelled by a halfspace, under a noise. The default problem.
+
+    `options` are those of the target (`offset`, `sparsity`, `target`), the marginal and the noise.
+
+    >>> Halfspace(3).identity == Halfspace(3, options={"offset": 0}).identity
+    True
     """
-    >>> problem = HalfspaceProblem(Streams(0), d=5, noise="rcn", nu=0.25)
-    >>> round(problem.score_halfspace(problem.frame.side)["error"], 12)
+
+    name = "halfspace"
+
+    d: int
+    marginal: Any = "gaussian"
+    noise: Any = "none"
+    nu: float = 0.0
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        options = {name: reference(value) if callable(value) else plain(value) for name, value in self.options.items()}
+        object.__setattr__(self, "options", options)
+        super().__post_init__()
+        require_count("d", self.d)
+        require_rate("nu", self.nu)
+        MARGINALS.require(str(self.marginal))
+        NOISES.require(str(self.noise))
+
+    @classmethod
+    def from_parameters(cls, parameters: Mapping[str, Any]) -> Self:
+        named = cls._defaults().keys() - {"options"}
+        options = {name: value for name, value in parameters.items() if name not in named}
+        own = {name: value for name, value in parameters.items() if name in named}
+        return super().from_parameters(own | {"options": options})
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        usual = {"d": self.d, "marginal": self.marginal, "noise": self.noise, "nu": self.nu}
+        return usual | self.options
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        defaults = self._option_defaults() if self.options else {}
+        return {
+            name: value for name, value in super().identity.items() if name not in defaults or value != defaults[name]
+        }
+
+    def told(self) -> dict[str, Any]:
+        if load_noise(self.noise).takes_nu:
+            return {"nu": self.nu}
+        return dict(self.instance(Streams(0)).noise.told)
+
+    @property
+    def largest_n(self) -> int:
+        return max(1, MEMORY_LIMIT_BYTES // (8 * self.d))
+
+    def accepts(self, name: str) -> bool:
+        return name in self or name in _TARGET_OPTIONS
+
+    def instance(self, streams: Streams) -> "HalfspaceProblem":
+        return HalfspaceProblem(streams, self.d, self.marginal, self.noise, self.nu, **self.options)
+
+    def check(self, n: int, epsilon: float | None) -> None:
+        instance = self.instance(Streams(0))
+        instance.require_room(n)
+        instance.require_measurable(epsilon)
+        if ":" in self.marginal + self.noise:
+            # Users' code is tried at two sizes, so that a run is refused before it starts.
+            for size in (_PROBES, self.d + 1):
+                probes = instance.marginal.sample(size, instance.streams("probes"))
+                instance.noise.checked(instance.noise.flip_probability(probes), size)
+
+    def _option_defaults(self) -> dict[str, Any]:
+        defaults: dict[str, Any] = {}
+        marginal, noise = load_marginal(self.marginal), load_noise(self.noise)
+        makers = (draw_frame, _TARGET_OPTIONS), (marginal, marginal.options), (noise, noise.options)
+        for maker, names in makers:
+            parameters = inspect.signature(maker).parameters
+            defaults |= {name: parameters[name].default for name in names if name in parameters}
+        return defaults
+
+
+class HalfspaceProblem(Instance):
+    """One instance of a `Halfspace`: its target is drawn, and errors can be found.
+
+    >>> instance = HalfspaceProblem(Streams(0), d=5, noise="rcn", nu=0.25)
+    >>> round(instance.score_halfspace(instance.frame.side)["error"], 12)
     0.5
     """
 
@@ -38,33 +124,34 @@ class HalfspaceProblem:
         marginal: str = "gaussian",
         noise: str = "none",
         nu: float = 0.0,
-        offset: float = 0.0,
         **options: Any,
     ) -> None:
-        marginal_class, noise_class = MARGINALS.load(marginal), load_noise(noise)
-        if d < 1:
-            raise InputError(f"d must be at least 1, got {d}")
+        marginal_class, noise_class = load_marginal(marginal), load_noise(noise)
+        require_count("d", plain(d))
+        require_rate("nu", nu)
         if d < noise_class.min_d:
             raise InputError(f"{noise} needs d of at least {noise_class.min_d}, got {d}")
         require_memory(d * d, f"a d-by-d matrix at d = {d:,}")
-        if not 0 <= nu < 0.5:
-            raise InputError(f"nu must be at least 0 and below 1/2, got {nu}")
         if nu and noise == "none":
             raise InputError(f"nu = {nu} needs a noise model, such as --noise rcn")
-        if unknown := options.keys() - {*marginal_class.options, *noise_class.options}:
-            raise InputError(f"neither {marginal} nor {noise} takes {', '.join(sorted(unknown))}")
-
-        def options_of(kind: type[Marginal] | type[Noise]) -> dict[str, Any]:
-            return {key: options[key] for key in kind.options if key in options}
+        if nu and not noise_class.takes_nu:
+            raise InputError(f"{noise} takes no nu; set {' and '.join(noise_class.options)}")
+        known = [*_TARGET_OPTIONS, *marginal_class.options, *noise_class.options]
+        if unknown := options.keys() - set(known):
+            raise InputError(
+                f"neither {marginal} nor {noise} takes {', '.join(sorted(unknown))}; "
+                f"the options of this problem are {', '.join(known)}"
+            )
 
         self.streams = streams
-        self.frame = Frame.random(d, streams("target"), offset)
-        self.marginal: Marginal = marginal_class(self.frame, **options_of(marginal_class))
-        self.noise: Noise = noise_class(nu, self.marginal, streams, **options_of(noise_class))
-        if ":" in noise:
-            # A user's noise is tried at once, so that a run is refused before it starts.
-            probes = self.marginal.sample(_PROBES, streams("noise probes"))
-            self.noise.checked(self.noise.flip_probability(probes), _PROBES)
+        of_target = {name: options[name] for name in _TARGET_OPTIONS if name in options}
+        self.frame = draw_frame(d, streams("target"), **of_target)
+        self.marginal = make_marginal(marginal_class, self.frame, _options_of(marginal_class, options))
+        if isinstance(self.frame, Disc):
+            # Every closed form is for a halfspace.
+            self.marginal = Opaque(self.frame, self.marginal.sample, marginal)
+        self.noise = noise_class(nu, self.marginal, streams, **_options_of(noise_class, options))
+        self.hints = {"fit_intercept": self.frame.offset != 0 or isinstance(self.frame, Disc)}
 
     def oracle(self) -> Oracle:
         def sampler(n: int, band: Band | None) -> Sample:
@@ -74,29 +161,42 @@ class HalfspaceProblem:
         return Oracle(self.frame.d, sampler)
 
     def require_room(self, n: int) -> None:
+        """Refuse a sample that is past the limit on memory."""
         require_memory(n * self.frame.d, f"a sample of {n:,} points in {self.frame.d:,} dimensions")
 
     def require_measurable(self, epsilon: float | None) -> None:
         """Refuse an epsilon at which not even a halfspace's error could be found."""
-        if not isinstance(self.marginal, Discrete) and halfspace_gap(self.frame.target, 0.0, self.noise) is None:
+        computed = halfspace_gap(self.frame.target, 0.0, self.noise) is not None
+        if not (computed or isinstance(self.marginal, Discrete)):
             _sampling_precision(epsilon)
 
-    def score_halfspace(self, w: Floats, offset: float = 0.0, epsilon: float | None = None) -> dict[str, Any]:
+    def score(self, hypothesis: Hypothesis, epsilon: float | None = None) -> Row:
+        # A finite sum needs no weights, and so takes none on trust.
+        if not isinstance(self.marginal, Discrete):
+            rng = self.streams("own probes")
+            halfspace = hypothesis.halfspace(self.frame.d, lambda n: self.marginal.sample(n, rng))
+            if halfspace is not None:
+                return self.score_halfspace(*halfspace, epsilon)
+        return self.score_classifier(hypothesis.is_positive, epsilon)
+
+    def score_halfspace(self, w: Floats, offset: float = 0.0, epsilon: float | None = None) -> Row:
         """The errors of "+1 where w·x + offset > 0"."""
         length = math.hypot(*w)
-        gap = halfspace_gap(w / length, offset / length, self.noise) if length else None
-        if gap is None and not length:
+        if not length:
             # A constant is far from any epsilon, so the default precision is ample.
-            return self.score(lambda X: np.full(len(X), offset > 0), max(epsilon or 0, DEFAULT_PRECISION))
-        return self.score(lambda X: X @ w + offset > 0, epsilon) if gap is None else self._row(gap, epsilon)
+            epsilon = max(epsilon or 0, DEFAULT_PRECISION)
+        elif gap := halfspace_gap(w / length, offset / length, self.noise):
+            return self._row(gap, epsilon)
+        return self.score_classifier(lambda X: X @ w + offset > 0, epsilon)
 
-    def score(self, is_positive: Callable[[Floats], Array], epsilon: float | None = None) -> dict[str, Any]:
+    def score_classifier(self, is_positive: Callable[[Floats], Array], epsilon: float | None = None) -> Row:
         """The errors of any hypothesis."""
         if isinstance(self.marginal, Discrete):
             return self._row(summed_gap(is_positive, self.marginal, self.noise), epsilon)
-        return self._row(sampled_gap(is_positive, self.noise, _sampling_precision(epsilon)), epsilon)
+        gap = sampled_gap(is_positive, self.noise, _sampling_precision(epsilon))
+        return self._row(gap, epsilon)
 
-    def _row(self, gap: Gap, epsilon: float | None) -> dict[str, Any]:
+    def _row(self, gap: Gap, epsilon: float | None) -> Row:
         opt = self.noise.opt()
         if opt is None:
             opt = sampled_opt(self.noise, max(epsilon or 0, DEFAULT_PRECISION) / 10)
@@ -110,10 +210,15 @@ class HalfspaceProblem:
         }
 
 
+def _options_of(kind: type[Marginal] | type[Noise], options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in kind.options if name in options}
+
+
 def _sampling_precision(epsilon: float | None) -> float:
     if epsilon is not None and epsilon < MIN_SAMPLED_EPSILON:
         raise InputError(
-            f"epsilon = {epsilon:g} is below the limit of {MIN_SAMPLED_EPSILON:g} for errors found by Monte Carlo; "
-            "they are computed only for halfspaces on the gaussian, ball and sphere marginals"
+            f"epsilon = {epsilon:g} is below the limit of {MIN_SAMPLED_EPSILON:g} for errors found "
+            "by Monte Carlo; they are computed only for halfspaces on the gaussian, ball and "
+            "sphere marginals"
         )
     return epsilon or DEFAULT_PRECISION

@@ -9,8 +9,9 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from suite.report.latex import tabular
+from suite.report.points import to_csv
 from suite.report.style import Block, FigureBlock, number
-from suite.report.tables import to_csv
 from suite.results.store import write_atomically
 
 # The dates inside matplotlib's own mathematical fonts draw a warning whenever a PDF embeds one.
@@ -29,11 +30,17 @@ class Asset:
 
 
 def save_block(block: Block, folder: Path, name: str) -> Asset:
+    """Write the block's files, under its own name or else under this one."""
+    name = block.name or name
     if isinstance(block, FigureBlock):
         return _save_figure(block.figure, block.caption, folder, name)
     write_atomically(folder / "tables" / f"{name}.csv", to_csv(block.table))
     rows = tuple(tuple(map(_cell_text, row)) for row in block.table.itertuples(index=False))
-    return Asset(block.caption, {"CSV": f"tables/{name}.csv"}, header=tuple(map(str, block.table)), rows=rows)
+    files = {"CSV": f"tables/{name}.csv"}
+    if block.latex:
+        files["LaTeX"] = f"tables/{name}.tex"
+        write_atomically(folder / files["LaTeX"], tabular(block.table))
+    return Asset(block.caption, files, header=tuple(map(str, block.table)), rows=rows)
 
 
 def _save_figure(figure: Figure, caption: str, folder: Path, name: str) -> Asset:

@@ -4,12 +4,12 @@ import importlib.util
 import math
 from collections.abc import Iterator, Sequence
 
-from suite.analysis.bootstrap import REACHED
 from suite.analysis.verdicts import Outcome
 from suite.errors import InputError
 from suite.report.panels import Legend, cost_panel, curves_panel, ratio_panel
 from suite.report.style import PANEL_WIDTH, Block, FigureBlock, add_legend, new_figure
 from suite.results.cell import describe_value
+from suite.results.terms import Kind, Status
 
 _COLUMNS = 3
 _UNSHOWN = ("learner", "label", "min_n", "max_n", "trials", "delta")
@@ -41,7 +41,7 @@ def sweep_figure(checks: Sequence[Sequence[Outcome]]) -> FigureBlock:
     panels += {outcome.series: outcome for judged in checks for outcome in _needing_curves(judged)}.values()
     columns = 2 if len(panels) == 4 else min(len(panels), _COLUMNS)
     rows = -(-len(panels) // columns)
-    height = 3.3 if any(judged[0].check.kind == "rate" for judged in checks) else 2.8
+    height = 3.3 if any(judged[0].check.kind is Kind.RATE for judged in checks) else 2.8
     figure = new_figure(max(PANEL_WIDTH * columns, 4.8), height * rows)
     grid = figure.add_gridspec(2 * rows, columns, height_ratios=[3.2, 1] * rows)
 
@@ -50,7 +50,7 @@ def sweep_figure(checks: Sequence[Sequence[Outcome]]) -> FigureBlock:
         row, column = 2 * (index // columns), index % columns
         if isinstance(panel, Outcome):
             curves_panel(figure.add_subplot(grid[row : row + 2, column]), panel, legend)
-        elif panel[0].check.kind == "rate":
+        elif panel[0].check.kind is Kind.RATE:
             ax = figure.add_subplot(grid[row, column])
             cost_panel(ax, panel, series, legend)
             ratio_panel(figure.add_subplot(grid[row + 1, column], sharex=ax), panel, series)
@@ -83,15 +83,17 @@ def _has_a_value(outcome: Outcome) -> bool:
 
 
 def _has_costs(outcomes: Sequence[Outcome]) -> bool:
-    reached = max(sum(reading.estimate.status == REACHED for reading in outcome.readings) for outcome in outcomes)
-    return outcomes[0].check.kind != "limit" or reached >= 2
+    reached = max(
+        sum(reading.estimate.status == Status.REACHED for reading in outcome.readings) for outcome in outcomes
+    )
+    return outcomes[0].check.kind is not Kind.LIMIT or reached >= 2
 
 
 def _needing_curves(outcomes: Sequence[Outcome]) -> list[Outcome]:
     """Where a limit was missed, the learning curve shows how."""
-    if outcomes[0].check.kind != "limit":
+    if outcomes[0].check.kind is not Kind.LIMIT:
         return []
-    missed = [one for one in outcomes if any(reading.estimate.status != REACHED for reading in one.readings)]
+    missed = [one for one in outcomes if any(reading.estimate.status != Status.REACHED for reading in one.readings)]
     return missed if _has_costs(outcomes) else list(outcomes)
 
 

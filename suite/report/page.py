@@ -8,14 +8,15 @@ from typing import Any
 import pandas as pd
 from joblib import Parallel, delayed
 
-from suite.analysis.findings import Comparison
+from suite.analysis.regressions.findings import RunComparison
+from suite.analysis.sweep_table import sweep_table
 from suite.analysis.verdicts import judge_stored
 from suite.report.assets import Asset, save_block
 from suite.report.figures import blocks
 from suite.report.history import history_figures
 from suite.report.html import render
+from suite.report.points import points_table, to_csv
 from suite.report.style import TableBlock, theme
-from suite.report.tables import points_table, to_csv
 from suite.results.records import ClaimRecord
 from suite.results.store import Run, write_atomically
 
@@ -72,7 +73,7 @@ class Report:
         return not any(row["against_expectation"] for row in self.verdicts)
 
 
-def write_report(run: Run, jobs: int = 1, comparison: Comparison | None = None) -> Report:
+def write_report(run: Run, jobs: int = 1, comparison: RunComparison | None = None) -> Report:
     """With a comparison, the page opens with its findings."""
     pool = Parallel(jobs if len(run.claims) >= _CLAIMS_FOR_WORKERS else 1, batch_size=1)
     sections: list[Section] = pool(delayed(_section)(Run(run.folder), claim) for claim in run.claims)
@@ -85,7 +86,8 @@ def write_report(run: Run, jobs: int = 1, comparison: Comparison | None = None) 
 
 def _section(run: Run, claim: ClaimRecord) -> Section:
     outcomes = judge_stored(run, claim)
-    write_atomically(run.folder / "tables" / f"{claim.name}.csv", to_csv(points_table(outcomes)))
+    points = sweep_table(outcomes) if run.manifest["profile"] == "sweep" else points_table(outcomes)
+    write_atomically(run.folder / "tables" / f"{claim.name}.csv", to_csv(points))
     with theme():
         assets = [save_block(block, run.folder, f"{claim.name}-{i}") for i, block in enumerate(blocks(outcomes), 1)]
     failures = {

@@ -12,15 +12,16 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from suite.analysis.bootstrap import NOT_REACHED, REACHED, STALLED, Estimate
+from suite.analysis.bootstrap import Estimate
 from suite.analysis.readings import Reading
 from suite.analysis.verdicts import Outcome
 from suite.arrays import Floats
-from suite.report.style import GUIDE, label_log_axis, literal, number, series_style
+from suite.report.style import GUIDE, drawable, label_log_axis, literal, number, series_style
 from suite.results.cell import describe_value
+from suite.results.terms import Kind, Scale, Status
 
 Legend = dict[str, Artist]
-_MISSES = {NOT_REACHED: ("^", "not reached at the cap"), STALLED: ("X", "stalled")}
+_MISSES = {Status.NOT_REACHED: ("^", "not reached at the cap"), Status.STALLED: ("X", "stalled")}
 _MOST_MARKERS = 12
 
 
@@ -29,29 +30,29 @@ def cost_panel(ax: Axes, outcomes: Sequence[Outcome], series: Sequence[str], leg
     heights = []
     for outcome in outcomes:
         x, costs = _positions(outcomes, outcome), [reading.estimate for reading in outcome.readings]
-        joined = check.axis.scale != "category"
+        joined = check.axis.scale is not Scale.CATEGORY
         measured_line(ax, x, costs, outcome.series, series.index(outcome.series), legend, joined=joined)
         stated = _levels([reading.stated for reading in outcome.readings])
         reference = _levels([reading.reference for reading in outcome.readings])
         colour = series_style(series.index(outcome.series))["color"]
         if check.stated:
-            explicit = check.kind == "bound"
+            explicit = check.kind is Kind.BOUND
             label = f"bound {check.stated.label}" if explicit else f"stated: ∝ {check.stated.label}"
             stated = stated if explicit else stated * _constant(outcome.readings)
             # A rate's constant is fitted to each series, and an explicit bound is often common to them all.
             own_colour = len(outcomes) > 1 and not (explicit and _shared(outcomes, "stated"))
             _guide(ax, x, stated, "--", colour if own_colour else GUIDE, label)
-        if check.reference and check.kind != "limit":
+        if check.reference and check.kind is not Kind.LIMIT:
             _guide(ax, x, reference, ":", GUIDE if _shared(outcomes, "reference") else colour, check.reference.label)
         heights += [cost.value for cost in costs] + [*stated, *reference]
 
     known = np.array(heights)[np.isfinite(heights)]
-    if len(known) and known.min() > 0 and (check.axis.scale != "linear" or known.max() > 8 * known.min()):
+    if len(known) and known.min() > 0 and (check.axis.scale is not Scale.LINEAR or known.max() > 8 * known.min()):
         ax.set_yscale("log")
         ax.set_ylim(_log_limits(ax, known, 10 if check.quantity == "seconds" else 2))
         label_log_axis(ax.yaxis)
-    ax.set_ylabel(_wrapped(check.quantity_label))
-    ax.set_title(check.title)
+    ax.set_ylabel(_wrapped(drawable(check.quantity_label)))
+    ax.set_title(drawable(check.title))
     _label_x(ax, outcomes)
 
 
@@ -88,10 +89,10 @@ def curves_panel(ax: Axes, outcome: Outcome, legend: Legend) -> None:
         value = reading.value
         label = value if isinstance(value, str) else describe_value(outcome.check.axis.name, value)
         measured_line(ax, costs, quantiles, label, index, legend, colours[index])
-        if reading.estimate.status != REACHED:
+        if reading.estimate.status != Status.REACHED:
             _mark_miss(ax, costs[-1], quantiles[-1].value, reading.estimate.status, colours[index], keys)
         keys["target ε"] = ax.axhline(curve.epsilon, color=GUIDE, linestyle="-.", linewidth=1)
-        if outcome.check.reference and outcome.check.kind == "limit" and reading.reference:
+        if outcome.check.reference and outcome.check.kind is Kind.LIMIT and reading.reference:
             ax.axhline(reading.reference, color=colours[index], linestyle=":", linewidth=1.2)
             keys[outcome.check.reference.label] = Line2D([], [], color=GUIDE, linestyle=":")
     legend.update(keys)
@@ -117,7 +118,7 @@ def measured_line(
     if joined and len(costs) > _MOST_MARKERS:
         style["markevery"] = 0.15
     size = max(7 - 1.5 * index, 4.5)  # So that a series does not hide an equal one drawn before it.
-    reached = np.array([cost.status == REACHED for cost in costs], dtype=bool)
+    reached = np.array([cost.status == Status.REACHED for cost in costs], dtype=bool)
     value, low, high = np.array([(cost.value, cost.low, cost.high) for cost in costs]).reshape(-1, 3).T
     if joined and reached.sum() > 1:
         sns.lineplot(x=x[reached], y=value[reached], ax=ax, estimator=None, markersize=size, linewidth=1.4, **style)
@@ -130,7 +131,7 @@ def measured_line(
         _mark_miss(ax, x[i], value[i], costs[i].status, style["color"], legend)
 
 
-def _mark_miss(ax: Axes, x: float, y: float, status: str, colour: Any, legend: Legend) -> None:
+def _mark_miss(ax: Axes, x: float, y: float, status: Status, colour: Any, legend: Legend) -> None:
     marker, label = _MISSES[status]
     ax.plot([x], [y], marker=marker, markersize=8, markerfacecolor="white", color=colour, linestyle="", zorder=4)
     legend[label] = Line2D([], [], marker=marker, markersize=8, markerfacecolor="white", color=GUIDE, linestyle="")
@@ -169,7 +170,7 @@ def _shared(outcomes: Sequence[Outcome], formula: str) -> bool:
 def _constant(readings: Sequence[Reading]) -> float:
     """The factor that lays the stated rate over the measurements, in the least-squares sense on log axes."""
     usable = [reading for reading in readings if reading.stated and reading.estimate.value > 0]
-    used = [reading for reading in usable if reading.estimate.status == REACHED] or usable
+    used = [reading for reading in usable if reading.estimate.status == Status.REACHED] or usable
     ratios = [reading.estimate.value / (reading.stated or 1) for reading in used]
     return float(np.exp(np.mean(np.log(ratios)))) if ratios else np.nan
 
@@ -187,7 +188,7 @@ def _values(outcomes: Sequence[Outcome]) -> list[float | str]:
 
 
 def _positions(outcomes: Sequence[Outcome], outcome: Outcome) -> Floats:
-    if outcome.check.axis.scale == "category":
+    if outcome.check.axis.scale is Scale.CATEGORY:
         place = next(i for i, other in enumerate(outcomes) if other is outcome) - (len(outcomes) - 1) / 2
         aside = place * min(0.12, 0.6 / len(outcomes))
         return np.array([_values(outcomes).index(reading.value) + aside for reading in outcome.readings])
@@ -196,13 +197,13 @@ def _positions(outcomes: Sequence[Outcome], outcome: Outcome) -> Floats:
 
 def _label_x(ax: Axes, outcomes: Sequence[Outcome]) -> None:
     axis = outcomes[0].check.axis
-    ax.set_xlabel(axis.label)
-    if axis.scale == "category":
+    ax.set_xlabel(drawable(axis.label))
+    if axis.scale is Scale.CATEGORY:
         labels = [literal(str(value)) for value in _values(outcomes)]
         slanted = {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > 32 else {}
         ax.set_xticks(range(len(labels)), labels, **slanted)  # type: ignore[arg-type]
         ax.set_xlim(-0.5, len(labels) - 0.5)
-    elif axis.scale != "linear":
+    elif axis.scale is not Scale.LINEAR:
         ax.set_xscale("log")
         label_log_axis(ax.xaxis)
         x = np.unique(np.concatenate([_positions(outcomes, outcome) for outcome in outcomes]))

@@ -1,5 +1,6 @@
 """The look that all figures share, and the blocks that a claim's section is made of."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from matplotlib import ticker
 from matplotlib.artist import Artist
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
 
 PANEL_WIDTH = 3.3
 GUIDE = "0.25"
@@ -24,12 +26,16 @@ _MARKERS = "osDvPph*<>d"
 class FigureBlock:
     figure: Figure
     caption: str
+    # The name of its files, if not its claim's and its number.
+    name: str = ""
 
 
 @dataclass(frozen=True)
 class TableBlock:
     table: pd.DataFrame
     caption: str
+    name: str = ""
+    latex: bool = False
 
 
 Block = FigureBlock | TableBlock
@@ -65,6 +71,15 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def drawable(text: str) -> str:
+    """A user's label, with its $mathematics$ if matplotlib can set that, and else as it is."""
+    try:
+        MathTextParser("path").parse(text)
+    except ValueError:
+        return literal(text)
+    return text
+
+
 def add_legend(figure: Figure, entries: dict[str, Artist]) -> None:
     """One legend under the panels, with as many columns as fit. The figure grows to hold it."""
     if not entries:
@@ -77,6 +92,8 @@ def add_legend(figure: Figure, entries: dict[str, Artist]) -> None:
 
 def number(value: float) -> str:
     """Three significant digits, written as a person would."""
+    if not math.isfinite(value):
+        return {math.inf: "∞", -math.inf: "-∞"}.get(value, "")
     if value and not 1e-4 <= abs(value) < 1e6:
         mantissa, exponent = f"{value:.2e}".split("e")
         power = "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))

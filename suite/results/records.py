@@ -1,31 +1,52 @@
-"""A claim as a run stores it: text and numbers, with no code, so that any later release can report it.
+"""A claim as a run stores it: text and numbers, with no code, so that any later release reports it.
 
 Text fields are plain text in which $...$ marks mathematics.
 """
 
 import re
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Annotated, Any, Literal
 
-from suite.results.cell import Cell
+import msgspec
+
+from suite.problems.base import Parameters
+from suite.results.cell import ENGINE_TRIAL, Cell
+from suite.results.terms import Kind, Scale, Sense, Statistic, one_of
 
 CLAIM_NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
+# A stored name becomes part of a path, here and in the report.
+SafeName = Annotated[str, msgspec.Meta(pattern=rf"^{CLAIM_NAME.pattern}\Z")]
+CellKey = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9-]+\Z")]
+# A formula's column that begins so is read from the rows of each point's control.
+OF_CONTROL = "control."
 
 
 @dataclass(frozen=True)
 class Axis:
-    """What a check varies. `scale` says how a value becomes the x whose logarithm a slope is fitted on."""
+    """What a check varies.
+
+    Parameters
+    ----------
+    name
+        A parameter of the cells, or else a column of their rows.
+    label
+        Its name in figures, as it is after scaling.
+    scale
+        "value", "inverse", "log", "log-inverse", "noise" or "tail", on which a slope is fitted;
+        or "linear" or "category", which have none.
+    """
 
     name: str
     label: str
-    # "value", "inverse" (1/v), "log" (ln v), "log-inverse" (ln 1/v), "noise" (1/(1 - 2v)),
-    # or "linear" and "category", which have no slope.
-    scale: str = "value"
+    scale: Scale = Scale.VALUE
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "scale", one_of(Scale, self.scale))
 
 
 @dataclass(frozen=True)
 class Curve:
-    """A formula drawn beside the measurements. Its values are in the points, or in a column of the rows."""
+    """A formula drawn beside the measurements. Its values are in the points, or in a column."""
 
     label: str
     column: str | None = None
@@ -33,43 +54,48 @@ class Curve:
 
 @dataclass(frozen=True)
 class Point:
+    """One cell's place in a check."""
+
     cell: str
     series: str
     # None when the axis is a column of the cell's rows.
     value: Any
     stated: float | None = None
     reference: float | None = None
-    # A cell whose success at this point shows that a learner stuck at chance level had enough samples.
+    # A cell to set beside it. If that one succeeds, a learner stuck at chance had enough samples.
     control: str | None = None
 
 
 @dataclass(frozen=True)
 class CheckRecord:
-    kind: str
+    """A check as it is stored. docs/format.md describes each field."""
+
+    kind: Kind
     quantity: str
     quantity_label: str
     axis: Axis
     points: list[Point]
-    expected: str | None
-    statistic: str = "mean"
-    # For a bound: "sure", "expectation" or "probability".
-    sense: str | None = None
+    expected: Literal["holds", "violated"] | None
+    statistic: Statistic = Statistic.MEAN
+    sense: Sense | None = None
     stated: Curve | None = None
     reference: Curve | None = None
     title: str = ""
     note: str = ""
     view: str | None = None
 
-    @classmethod
-    def parse(cls, data: dict[str, Any]) -> "CheckRecord":
-        curves = {name: Curve(**data[name]) for name in ("stated", "reference") if data.get(name)}
-        points = [Point(**point) for point in data["points"]]
-        return cls(**{**data, **curves, "axis": Axis(**data["axis"]), "points": points})
+    def columns(self, point: Point) -> list[str]:
+        """The columns that it reads from the rows of this point's cell."""
+        names = [self.quantity, self.axis.name if point.value is None else None]
+        names += [curve.column for curve in (self.stated, self.reference) if curve]
+        return [name for name in names if name and not name.startswith(OF_CONTROL)]
 
 
 @dataclass(frozen=True)
 class ClaimRecord:
-    name: str
+    """A claim as it is stored. docs/format.md describes each field."""
+
+    name: SafeName
     title: str
     section: str
     source: str
@@ -78,13 +104,28 @@ class ClaimRecord:
     assumptions: list[str]
     departures: list[str]
     checks: list[CheckRecord]
-    cells: dict[str, Cell] = field(default_factory=dict)
+    cells: dict[CellKey, Cell] = field(default_factory=dict)
+    # The columns that are computed from the others when a cell is measured, by name.
+    formulas: dict[str, str] = field(default_factory=dict)
+    # Each check that could not judge the learner of this run, with the reason.
+    left_out: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        used = {point.cell for check in self.checks for point in check.points}
+        if unknown := used - set(self.cells):
+            raise ValueError(f"it does not describe the cell {min(unknown)!r}")
 
     def describe(self) -> dict[str, Any]:
-        return asdict(self)
+        """The claim as JSON data."""
+        text = asdict(replace(self, checks=[], cells={}))
+        checks = [asdict(check) for check in self.checks]
+        return text | {"checks": checks, "cells": {k: c.describe() for k, c in self.cells.items()}}
 
     @classmethod
     def parse(cls, data: dict[str, Any]) -> "ClaimRecord":
-        checks = [CheckRecord.parse(check) for check in data["checks"]]
-        cells = {key: Cell(**cell) for key, cell in data["cells"].items()}
-        return cls(**{**data, "checks": checks, "cells": cells})
+        """The claim that JSON data of any format describe. It runs and imports nothing."""
+        claim = msgspec.convert(data, cls, dec_hook=lambda kind, values: Parameters(values))
+        cells = {
+            key: replace(cell, trial=None) if cell.trial == ENGINE_TRIAL else cell for key, cell in claim.cells.items()
+        }
+        return replace(claim, cells=cells)

@@ -4,22 +4,26 @@ import errno
 import io
 import json
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pandas as pd
 from filelock import FileLock, Timeout
 
 from suite.errors import InputError
-from suite.results.cell import Cell, digest
-from suite.results.damage import claim_fault, manifest_fault, rows_fault
+from suite.plain import digest
+from suite.results.cell import Cell
+from suite.results.damage import rows_fault
 from suite.results.provenance import provenance
-from suite.results.records import ClaimRecord
+from suite.results.records import ClaimRecord, SafeName
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Rows are reused only if all of these are unchanged.
 IDENTITY = ("format_version", "source", "user_code", "libraries", "seed", "profile", "claims")
 _IN_WORDS = {"source": "the package's source", "user_code": "the code of", "libraries": "library", "claims": "claim"}
@@ -56,7 +60,7 @@ def _explaining_a_full_disk(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def holding(folder: Path) -> Iterator[None]:
+def exclusive_access(folder: Path) -> Iterator[None]:
     """Be the folder's only writer. The system ends the hold when its process dies, however that happens."""
     lock = FileLock(folder / _LOCK, blocking=False)
     try:
@@ -69,6 +73,22 @@ def holding(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@dataclass(frozen=True)
+class _Manifest:
+    """The fields that every manifest has."""
+
+    pacbench: str
+    commit: str | None
+    source: str
+    libraries: dict[str, str]
+    cpu: str
+    user_code: dict[str, str]
+    seed: int
+    profile: str
+    command: str
+    claims: dict[SafeName, str]
 
 
 def new_manifest(
@@ -87,6 +107,8 @@ def new_manifest(
 
 
 class Run:
+    """A stored run, read as it is needed."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
@@ -104,8 +126,10 @@ class Run:
                 f"{folder} has format version {version}, which is newer than the {FORMAT_VERSION} that this "
                 "pacbench reads; upgrade pacbench"
             )
-        if fault := manifest_fault(run.manifest):
-            raise _damaged(path, fault)
+        try:
+            msgspec.convert(run.manifest, _Manifest)
+        except msgspec.ValidationError as error:
+            raise _damaged(path, str(error)) from error
         return run
 
     @classmethod
@@ -114,7 +138,7 @@ class Run:
         """Start a run in an empty folder, or go on with the same run. Anything else is left untouched."""
         # Before the lock, so that a refusal leaves no file; and under it, since another run may have come first.
         cls._require_empty_or_same(folder, manifest)
-        with holding(folder):
+        with exclusive_access(folder):
             cls._require_empty_or_same(folder, manifest)
             for pattern in (".manifest.json.*.partial", "claims/.*.partial", "rows/.*.partial"):
                 for leftover in folder.glob(pattern):
@@ -148,14 +172,34 @@ class Run:
             raise _damaged(path, "it is not the claim that manifest.json lists")
         try:
             claim = ClaimRecord.parse(data)
-        except (KeyError, TypeError, AttributeError, InputError) as error:
-            raise _damaged(path, f"{type(error).__name__}: {error}") from error
-        if fault := claim_fault(claim, name):
-            raise _damaged(path, fault)
+        except (msgspec.ValidationError, AttributeError) as error:
+            raise _damaged(path, str(error)) from error
+        if claim.name != name:
+            raise _damaged(path, f"it holds the claim {claim.name!r}")
         return claim
 
     def has(self, cell: str) -> bool:
         return self._rows_path(cell).is_file()
+
+    def require_rows(self) -> None:
+        """Refuse to report a run that has lost rows, since that would replace its page with less.
+
+        A run that is unfinished has no page yet. One that asv collected may lack some cells.
+        """
+        missing = [key for key in self._cells if not self.has(key)]
+        reported = (self.folder / "index.html").is_file()
+        if missing and (len(missing) == len(self._cells) or (reported and self._had_rows(missing))):
+            raise InputError(
+                f"{self.folder / 'rows'} lacks {len(missing):,} of the run's {len(self._cells):,} "
+                f"cells, so nothing was written. To measure them: {self.manifest['command']} "
+                f"--out {shlex.quote(str(self.folder))}"
+            )
+
+    def _had_rows(self, cells: Sequence[str]) -> bool:
+        """Whether the report in the folder drew any of these cells."""
+        tables = (self.folder / "tables" / f"{claim.name}.csv" for claim in self.claims)
+        drawn = "".join(path.read_text() for path in tables if path.is_file())
+        return any(cell in drawn for cell in cells)
 
     def rows(self, cell: str) -> pd.DataFrame:
         path = self._rows_path(cell)

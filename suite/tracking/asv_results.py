@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from suite.analysis.resources import MEMORY, TIME
+from suite.analysis.regressions.resources import MEMORY, TIME
 from suite.errors import InputError
 from suite.results.cell import Cell
 
@@ -39,7 +39,7 @@ class Result:
         return self.value is not None and math.isfinite(self.value)
 
     @property
-    def figure(self) -> str:
+    def metric(self) -> str:
         return RESOURCES[self.method][0] if self.method in RESOURCES else self.method.removeprefix("track_")
 
     @property

@@ -17,7 +17,7 @@ _MEASURED = (0, 2)
 
 
 @dataclass(frozen=True)
-class Stored:
+class CommitResults:
     """One commit's results, by benchmark and parameters, and the rows behind them."""
 
     path: Path
@@ -32,7 +32,7 @@ class Asv:
     seed: int
     log: Path
 
-    def measure(self, commit: str, claims: Collection[str], patterns: Sequence[str]) -> Stored:
+    def measure(self, commit: str, claims: Collection[str], patterns: Sequence[str]) -> CommitResults:
         """Measure the benchmarks of these claims that match a pattern. One commit a call, because asv imports
         only its first commit before it measures: any other would compile its kernels in the fork server, and
         that memory would count against it.
@@ -50,9 +50,9 @@ class Asv:
             raise InputError(f"asv could not measure {commit[:8]}. {self.log} ends:\n{ending}")
         return self.read(paths[0], claims, patterns)
 
-    def read(self, path: Path, claims: Collection[str], patterns: Sequence[str]) -> Stored:
+    def read(self, path: Path, claims: Collection[str], patterns: Sequence[str]) -> CommitResults:
         data, wanted = read_result_file(path), re.compile("|".join(patterns))
         found = results_in(path, self.root / "benchmarks" / "cells", self.profile, self.seed)
         results = {result.name: result for result in found if result.claim in claims and wanted.search(result.name)}
         folder = self.root / ".asv" / "rows" / data["commit_hash"] / data["env_name"] / f"{self.profile}_{self.seed}"
-        return Stored(path, results, Measurement(self.root, folder))
+        return CommitResults(path, results, Measurement(self.root, folder))

@@ -11,6 +11,7 @@ from suite.catalog import LEARNERS
 from suite.claims import Profile
 from suite.claims.registry import claim_files, find_claims
 from suite.measure.cells import measure_cell
+from suite.measure.formulas import evaluated, with_formulas
 from suite.measure.trial import Result, Trial
 from suite.results.cell import Cell
 from suite.results.provenance import provenance
@@ -62,9 +63,12 @@ def track(
 ) -> float:
     """Measure a cell and return its figure. Its rows go to the folder, for the report; none is ever read."""
     cell = Cell(**description)
-    rows = measure_cell(cell, seed)
+    record = find_claims([claim])[0].record(Profile(profile))
+    rows = with_formulas(measure_cell(cell, seed), cell, [record])
+    if quantity in record.formulas and quantity not in rows:
+        # The cell is from a newer grid than this commit's claim.
+        rows[quantity] = evaluated(record.formulas[quantity], rows, cell, claim)
     if folder is not None:
-        record = find_claims([claim])[0].record(Profile(profile))
         write_atomically(folder / "claims" / f"{claim}.json", json.dumps(record.describe()))
         write_atomically(folder / "provenance.json", json.dumps(provenance()))
         Run(folder).write_rows(cell.key, rows)

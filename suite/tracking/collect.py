@@ -13,7 +13,7 @@ from suite.analysis.readings import estimate
 from suite.claims.registry import find_claims
 from suite.errors import InputError
 from suite.results.records import ClaimRecord
-from suite.results.store import TIMINGS, Run, holding, new_manifest, write_atomically
+from suite.results.store import TIMINGS, Run, exclusive_access, new_manifest, write_atomically
 from suite.tracking.asv_results import RESOURCES, Result, read_result_file, result_files, results_in
 from suite.tracking.history import history
 
@@ -75,7 +75,7 @@ def collect(measurement: Measurement, out: Path) -> Run:
     manifest |= {"commit": measurement.commit, "collected_from": "asv"}
 
     if (out / "manifest.json").is_file() and Run(out).manifest.get("collected_from") == "asv":
-        with holding(out):
+        with exclusive_access(out):
             _clear_collection(out, manifest)
     with Run.writing(out, manifest, claims) as run:
         for key in {result.cell.key for result in tracked}:
@@ -98,7 +98,7 @@ def _clear_collection(folder: Path, manifest: dict[str, Any]) -> None:
 
 def _require_agreement(source: Run, result: Result) -> None:
     if source.has(result.cell.key):
-        again = estimate(result.cell, source.rows(result.cell.key), result.figure, result.statistic or "mean").value
+        again = estimate(result.cell, source.rows(result.cell.key), result.metric, result.statistic or "mean").value
         if math.isclose(again, result.value or 0.0, rel_tol=1e-9):
             return
     raise InputError(
@@ -113,5 +113,5 @@ def _timings(results: list[Result]) -> pd.DataFrame:
         if result.method in RESOURCES:
             shared = {"claim": result.claim, "sweep": result.sweep, "cell": result.label, "n": result.timed_n}
             row = rows.setdefault((result.sweep, result.label), dict(shared))
-            row[result.figure] = (result.value or 0.0) / result.unit
+            row[result.metric] = (result.value or 0.0) / result.unit
     return pd.DataFrame(rows.values(), columns=list(TIMINGS))

@@ -7,14 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from suite.analysis.comparison import Side, compare, learner_of
-from suite.analysis.findings import BETTER, BROKEN, MISSING, NOTE, WORSE, Comparison, Finding, Pair
-from suite.analysis.resources import TIME, growth_findings, has_grown, may_have_grown
+from suite.analysis.regressions.findings import BETTER, BROKEN, MISSING, NOTE, WORSE, Finding, Pair, RunComparison
+from suite.analysis.regressions.resources import TIME, growth_findings, has_grown, may_have_grown
+from suite.analysis.regressions.runs import ComparedRun, compare, learner_of
 from suite.catalog import unknown_name
 from suite.errors import InputError
 from suite.results.store import Run
 from suite.tracking.asv_results import RESOURCES, Result
-from suite.tracking.asv_runs import Asv, Stored
+from suite.tracking.asv_runs import Asv, CommitResults
 from suite.tracking.commits import resolve, sweeps_at
 from suite.tracking.side_by_side import time_side_by_side
 from suite.tracking.sweeps import reads_data_file
@@ -34,7 +34,7 @@ def run_gate(
     parts: Collection[str] = tuple(PARTS),
     reuse_base: bool = False,
     say: Callable[[str], None] = print,
-) -> Comparison:
+) -> RunComparison:
     """Both commits run the working tree's benchmarks, so a changed grid still compares like with like."""
     head = resolve(asv.root, "HEAD")
     old_sweeps = sweeps_at(asv.root, base, asv.profile)
@@ -46,7 +46,7 @@ def run_gate(
     lost = list(lost_benchmarks({k: v for k, v in old_sweeps.items() if not claims or k in claims}, new_sweeps))
     chosen = [name for name in new_sweeps if not claims or name in claims]
     if not chosen:
-        return Comparison(base[:8], head[:8], lost)
+        return RunComparison(base[:8], head[:8], lost)
 
     patterns = [PARTS[part] for part in parts]
     say(f"Measuring HEAD ({head[:8]}); asv's output goes to {asv.log}")
@@ -63,9 +63,9 @@ def run_gate(
         say(f"Time or memory may have grown in {len(suspects)} benchmarks; measuring those again")
         before: dict[str, Result] = {}
         after: dict[str, Result] = {}
-        if times := [result for result in suspects if result.figure == TIME]:
+        if times := [result for result in suspects if result.metric == TIME]:
             before, after = time_side_by_side(asv, (base, head), Path(checkouts), times)
-        if memory := [result for result in suspects if result.figure != TIME]:
+        if memory := [result for result in suspects if result.metric != TIME]:
             names, exact = {one.claim for one in memory}, [f"^{re.escape(one.name)}$" for one in memory]
             before |= asv.measure(base, names, exact).results
             after |= asv.measure(head, names, exact).results
@@ -136,24 +136,24 @@ def _resource_pairs(old: Results, new: Results) -> dict[str, Pair]:
         return (result.lower_quartile or result.value or 0.0) / result.unit
 
     return {
-        name: Pair(one.claim, learner_of(one.cell), one.figure, one.label, amount(old[name]), amount(one))
+        name: Pair(one.claim, learner_of(one.cell), one.metric, one.label, amount(old[name]), amount(one))
         for name, one in new.items()
         if one.method in RESOURCES and one.works and name in old and old[name].works
     }
 
 
-def _measured_cells(stored: Stored) -> set[str]:
+def _measured_cells(stored: CommitResults) -> set[str]:
     """The cells of benchmarks that have just worked. Older rows linger in the same folder."""
     return {result.cell.key for result in stored.results.values() if result.statistic and result.works}
 
 
-def _side(stored: Stored, keys: Collection[str]) -> Side:
+def _side(stored: CommitResults, keys: Collection[str]) -> ComparedRun:
     names = dict.fromkeys(result.claim for result in stored.results.values() if result.statistic and result.works)
     claims, rows = {name: stored.measurement.claim(name) for name in names}, Run(stored.measurement.folder)
-    return Side(stored.measurement.commit[:8], claims, lambda key: rows.rows(key) if key in keys else None)
+    return ComparedRun(stored.measurement.commit[:8], claims, lambda key: rows.rows(key) if key in keys else None)
 
 
-def _stale_cells(head: Side, results: Results) -> Iterator[Finding]:
+def _stale_cells(head: ComparedRun, results: Results) -> Iterator[Finding]:
     """Cells that a claim has and its benchmarks lack would pass unseen."""
     for name, claim in head.claims.items():
         wanted = {key for key, cell in claim.cells.items() if not reads_data_file(cell)}

@@ -31,5 +31,5 @@ def history(root: Path, current: Path, profile: str, seed: int) -> pd.DataFrame:
             # A failure is kept, without a value. A benchmark that was skipped is not.
             if result.works or result.value is None:
                 value = None if result.value is None else result.value / result.unit
-                rows.append((commit, date, result.claim, result.sweep, result.figure, result.label, value))
+                rows.append((commit, date, result.claim, result.sweep, result.metric, result.label, value))
     return pd.DataFrame(rows, columns=list(HISTORY))

@@ -13,8 +13,10 @@ from typing import Any
 
 from suite.claims import Claim, Profile
 from suite.claims.registry import find_claims
-from suite.results.cell import Cell, digest
+from suite.plain import digest
+from suite.results.cell import Cell
 from suite.results.records import CheckRecord, ClaimRecord
+from suite.results.terms import Kind
 
 # Raise this when a change to the engine makes old figures incomparable. asv then drops them from its plots.
 PROTOCOL = 1
@@ -31,7 +33,7 @@ def sweeps(claim: Claim, profile: Profile) -> list[dict[str, Any]]:
             continue
         controls = [point.control for point in check.points if point.control]
         for group in (keys, controls):
-            is_rate = check.kind == "rate" and group is keys
+            is_rate = check.kind is Kind.RATE and group is keys
             wanted = tuple(dict.fromkeys(key for key in group if is_rate or key not in covered))
             if not wanted:
                 continue

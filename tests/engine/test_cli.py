@@ -74,11 +74,11 @@ def test_list(pacbench, kind, expected):
 
 def test_a_failed_trial_has_error_1_and_says_why(pacbench):
     finished = pacbench("trial -d 3 -n 200 --noise rcn --nu 0.3 --learner max-margin --trials 2 --json")
-    assert finished.status == 0
+    assert finished.status == 1
     assert [(row["error"], row["draws"], "not separable" in row["failure"]) for row in finished.json] == [
         (1, 200, True)
     ] * 2
-    assert "2 trials failed" in finished.err
+    assert "all 2 trials failed" in finished.err
 
 
 def test_plain_output_shows_the_figures(pacbench):

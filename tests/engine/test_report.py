@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from suite.report.tables import to_csv
+from suite.report.points import to_csv
 from suite.report.typeset import Typesetter
 
 CLAIMS = ["averaging-rcn", "averaging-massart"]

@@ -11,7 +11,7 @@ from suite.problems.streams import Streams
 def excess_error(learner, marginal, d):
     problem = HalfspaceProblem(Streams(0), d, marginal, "rcn", 0.2)
     learner.set_params(fit_intercept=False).fit(*problem.oracle().examples(8000))
-    return problem.score(lambda X: learner.predict(X) > 0, 0.02)["excess_error"]
+    return problem.score_classifier(lambda X: learner.predict(X) > 0, 0.02)["excess_error"]
 
 
 @pytest.mark.parametrize("nu", [0.2, None])
@@ -42,4 +42,4 @@ def test_a_tiny_margin_about_an_offset_boundary_is_found_in_any_units():
     X, y = problem.oracle().examples(8000)
     units = [1e6, 1, 1e-6]
     learner = BFKV(nu=0.1).fit(X * units, y)
-    assert problem.score(lambda X: learner.predict(X * units) > 0, 0.02)["excess_error"] < 0.02
+    assert problem.score_classifier(lambda X: learner.predict(X * units) > 0, 0.02)["excess_error"] < 0.02

@@ -12,7 +12,6 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from suite.claims.slides.majority_of_three import Grudging
 from suite.errors import InputError, TooLargeError
 from suite.learners import (
     AdaBoost,
@@ -25,8 +24,9 @@ from suite.learners import (
 from suite.learners.boosting.majority import error_before_vote
 from suite.learners.boosting.stump import Stump, StumpSearch
 from suite.problems.boolean.distributions import lone_witnesses
-from suite.problems.boosting import four_points, nested_spheres
-from suite.problems.finite import FiniteProblem
+from suite.problems.boosting import Grudging, nested_spheres
+from suite.problems.finite import FiniteInstance, LabelledPoints
+from suite.problems.halfspace import HalfspaceProblem
 from suite.problems.streams import Streams
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
@@ -34,7 +34,7 @@ seeds = st.integers(0, 2**32).map(np.random.default_rng)
 
 def line(points=4096):
     x = (np.arange(points) + 0.5) / points
-    return FiniteProblem(x[:, None], np.full(points, 1 / points), x > 0.6)
+    return LabelledPoints(x[:, None], np.full(points, 1 / points), x > 0.6)
 
 
 @given(seeds, st.integers(2, 4), st.integers(1, 25))
@@ -111,15 +111,16 @@ def test_a_bad_estimator_is_refused(kind, estimator):
 
 
 def test_coordinate_boosting_minimises_the_exponential_loss():
-    X, y = four_points(1 / 24).oracle(Streams(0), nu=0.1).examples(5000)
+    four_points = HalfspaceProblem(Streams(0), 2, "long-servedio", "rcn", 0.1, target="axis")
+    X, y = four_points.oracle().examples(5000)
     least = optimize.minimize(lambda w: np.exp(-y * (X @ w)).mean(), [0, 0], tol=1e-10).x
     learner = CoordinateBoosting(fit_intercept=False).fit(X, y)
     assert learner.coef_[0] == pytest.approx(least, rel=1e-4)
-    assert four_points(1 / 24).error(learner.predict) == 0.5
+    assert four_points.score_classifier(lambda X: learner.predict(X) > 0)["disagreement"] == 0.5
 
 
 def test_confidence_boosting_draws_what_it_states_and_keeps_the_best_run():
-    oracle = line().oracle(Streams(0))
+    oracle = FiniteInstance(line(), Streams(0)).oracle()
     learner = ConfidenceBoosting("stump", epsilon=0.1, delta=0.01).fit_oracle(oracle, 3)
     assert oracle.draws == 8 * 3 + math.ceil(320 * math.log(1600))
     assert line().error(learner.predict) == pytest.approx(learner.validation_errors_.min(), abs=0.02)
@@ -130,7 +131,9 @@ def test_confidence_boosting_draws_what_it_states_and_keeps_the_best_run():
 
 @pytest.mark.parametrize(("depth", "error"), [(0, 0.3), (1, 0.216), (2, 0.1198)])
 def test_the_majority_of_three_meets_its_bound_on_the_worst_weak_learner(depth, error):
-    learner = MajorityOfThree(Grudging(0.3), depth, random_state=0).fit_oracle(line().oracle(Streams(0)), 20_000)
+    learner = MajorityOfThree(Grudging(0.3), depth, random_state=0).fit_oracle(
+        FiniteInstance(line(), Streams(0)).oracle(), 20_000
+    )
     assert line().error(learner.predict) == pytest.approx(error, abs=0.012)
 
 
@@ -147,7 +150,7 @@ def test_the_third_hypothesis_learns_on_the_original_distribution():
         def predict(self, X):
             return np.where((X[:, 0] > 0.6) != (X[:, 0] > 0.8 if self.turn else X[:, 0] < 0.2), 1, -1)
 
-    MajorityOfThree(Scripted(), depth=1, random_state=0).fit_oracle(line().oracle(Streams(0)), 5000)
+    MajorityOfThree(Scripted(), depth=1, random_state=0).fit_oracle(FiniteInstance(line(), Streams(0)).oracle(), 5000)
     _, second, third = Scripted.samples
     assert np.mean(second < 0.2) == pytest.approx(0.5, abs=0.03)
     # Taken from the second distribution, this share would be 0.8.
@@ -157,7 +160,7 @@ def test_the_third_hypothesis_learns_on_the_original_distribution():
 
 @pytest.mark.parametrize("weak", ["stump", Grudging(0.9999)])
 def test_a_hypothesis_that_is_always_right_or_always_wrong_does_not_hang_the_filter(weak):
-    oracle = line(10).oracle(Streams(0))
+    oracle = FiniteInstance(line(10), Streams(0)).oracle()
     MajorityOfThree(weak, depth=2, random_state=0).fit_oracle(oracle, 200)
     assert oracle.draws < 100_000
 
@@ -171,9 +174,9 @@ def test_the_targets_of_the_levels_invert_the_vote(error):
 @given(st.integers(0, 2**32), st.sampled_from([None, 50]))
 def test_the_conversion_stops_where_one_example_at_a_time_would(seed, bound):
     problem = lone_witnesses(16, 3, 0.3, np.random.default_rng(seed))
-    oracle = problem.oracle(Streams(seed))
+    oracle = FiniteInstance(problem, Streams(seed)).oracle()
     converted = OnlineToPAC("winnow", bound, epsilon=0.05).fit_oracle(oracle, 10**6)
-    X, y = problem.oracle(Streams(seed)).examples(5000)
+    X, y = FiniteInstance(problem, Streams(seed)).oracle().examples(5000)
     winnow = Winnow()
     mistakes = run = 0
     for wrong in winnow.play(X, y)[1:]:
@@ -186,7 +189,14 @@ def test_the_conversion_stops_where_one_example_at_a_time_would(seed, bound):
 
 
 def test_the_conversion_says_when_its_guarantee_does_not_apply():
-    noisy, clean = line().oracle(Streams(0), nu=0.3), lone_witnesses(16, 3, 0.3, np.random.default_rng(0))
+    noisy, clean = (
+        FiniteInstance(line(), Streams(0), nu=0.3).oracle(),
+        lone_witnesses(16, 3, 0.3, np.random.default_rng(0)),
+    )
     assert not OnlineToPAC(SGDClassifier(), random_state=0).fit_oracle(noisy, 100).certified_
     assert noisy.draws == 100
-    assert not OnlineToPAC("winnow", mistake_bound=1).fit_oracle(clean.oracle(Streams(0)), 10**4).certified_
+    assert (
+        not OnlineToPAC("winnow", mistake_bound=1)
+        .fit_oracle(FiniteInstance(clean, Streams(0)).oracle(), 10**4)
+        .certified_
+    )

@@ -52,7 +52,7 @@ def test_boosting_is_as_accurate_as_voting_on_everything_for_far_fewer_queries()
     for protocol in (CrowdBoosting, MajorityLabels):
         problem, crowd = make()
         hypothesis = protocol(max_margin, 0.001).learn(crowd, 8000, np.random.default_rng(0))
-        assert problem.score(lambda X, hypothesis=hypothesis: hypothesis.predict(X) > 0)["error"] < 0.001
+        assert problem.score_classifier(lambda X, hypothesis=hypothesis: hypothesis.predict(X) > 0)["error"] < 0.001
         queries[protocol] = crowd.labels
     assert queries[CrowdBoosting] < queries[MajorityLabels] / 4
 

@@ -228,7 +228,7 @@ def test_leaky_learners_meet_their_guarantee_without_a_margin(learner_class, mar
     problem = make(5, marginal=marginal, noise="rcn", nu=nu)
     learner = learner_class(epsilon=0.02, nu=nu, fit_intercept=False, random_state=0)
     learner.fit(*problem.oracle().examples(8000))
-    assert problem.score(lambda X: learner.predict(X) > 0, 0.02)["error"] < nu + 0.02
+    assert problem.score_classifier(lambda X: learner.predict(X) > 0, 0.02)["error"] < nu + 0.02
 
 
 def test_the_strip_polynomial_improves_on_localization_and_only_inside_its_strip():

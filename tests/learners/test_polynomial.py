@@ -58,7 +58,10 @@ def test_repetition_turns_an_unreliable_sample_size_into_a_reliable_one():
     def errors(runs):
         problems = [HalfspaceProblem(Streams(seed), 2, noise="rcn", nu=0.1) for seed in range(8)]
         fitted = [RepeatedL1Regression(runs=runs).fit_oracle(problem.oracle(), 30) for problem in problems]
-        return [p.score(lambda X, f=f: f.predict(X) > 0, 0.05)["loss"] for p, f in zip(problems, fitted, strict=True)]
+        return [
+            p.score_classifier(lambda X, f=f: f.predict(X) > 0, 0.05)["loss"]
+            for p, f in zip(problems, fitted, strict=True)
+        ]
 
     assert max(errors(None)) < 0.1 < max(errors(1))
 

@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from suite.problems.boolean import concepts, distributions
-from suite.problems.boosting import four_points, long_servedio, nested_spheres
+from suite.problems.boosting import nested_spheres
+from suite.problems.finite import FiniteInstance, LabelledPoints
+from suite.problems.halfspace import HalfspaceProblem
 from suite.problems.online import examples, experts
 from suite.problems.streams import Streams
 
@@ -38,7 +40,7 @@ def test_a_neighbourhood_draws_its_masses():
     centre = rng.random(8) < 0.5
     target = concepts.cnf(centre, 3, rng)
     problem = distributions.neighbourhood(target, centre, 3, rare=0.2)
-    X, y = problem.oracle(Streams(0)).examples(50_000)
+    X, y = FiniteInstance(problem, Streams(0)).oracle().examples(50_000)
     shares = [0.8, *(0.2 * math.comb(8, j) / 92 for j in (1, 2, 3))]
     assert np.bincount((centre != X).sum(axis=1)) / len(X) == pytest.approx(shares, abs=0.006)
     assert np.array_equal(y > 0, target(X))
@@ -46,7 +48,8 @@ def test_a_neighbourhood_draws_its_masses():
 
 
 def test_finite_noise_flips_its_share():
-    X, y = four_points(0.1).oracle(Streams(0), nu=0.2).examples(50_000)
+    signed = LabelledPoints(np.array([[1], [-1]]), np.array([0.3, 0.7]), np.array([True, False]))
+    X, y = FiniteInstance(signed, Streams(0), 0.2).oracle().examples(50_000)
     assert np.mean(np.sign(X[:, 0]) != y) == pytest.approx(0.2, abs=0.006)
 
 
@@ -59,7 +62,7 @@ def test_vertices_are_positive_and_edges_negative():
 def test_the_boosting_problems_have_their_published_shares():
     rng = np.random.default_rng(0)
     assert nested_spheres(40_000, rng)[1].mean() == pytest.approx(0, abs=0.02)
-    X, y = long_servedio(20_000, rng)
+    X, y = HalfspaceProblem(Streams(0), 21, "long-servedio-21", target="majority").oracle().examples(20_000)
     agreeing = y[:, None] == X
     kinds, counts = np.unique([agreeing[:, :11].sum(axis=1), agreeing[:, 11:].sum(axis=1)], axis=1, return_counts=True)
     assert kinds.T.tolist() == [[5, 6], [11, 0], [11, 10]]

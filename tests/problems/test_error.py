@@ -90,7 +90,7 @@ def test_a_constant_errs_on_the_other_class():
 def test_monte_carlo_has_the_promised_standard_error():
     problem = make("rcn", 0.1)
     w = turned(problem, 0.05)
-    estimates = np.array([problem.score(lambda X: X @ w > 0, 0.01)["excess_error"] for _ in range(60)])
+    estimates = np.array([problem.score_classifier(lambda X: X @ w > 0, 0.01)["excess_error"] for _ in range(60)])
     misses = estimates - problem.score_halfspace(w)["excess_error"]
     assert 0 < math.sqrt(np.mean(misses**2)) < 0.01 / 10 * 1.2
 

@@ -7,11 +7,12 @@ import pytest
 from scipy import stats
 
 from suite.claims import Profile
+from suite.claims.beyond.massart_any_marginal import LOGISTIC
 from suite.claims.beyond.outlier_averaging import tolerance_trial
 from suite.claims.registry import find_claims
 from suite.errors import InputError
 from suite.measure.cells import measure_cell
-from suite.problems.halfspace import HalfspaceProblem
+from suite.problems.halfspace import Halfspace, HalfspaceProblem
 from suite.problems.streams import Streams
 from suite.results.cell import Cell
 
@@ -65,7 +66,7 @@ def test_the_tolerance_of_averaging_is_its_closed_form():
     # The flipped tail beyond t has mass Φ(-t), and turns the mean by arctan(exp(-t²/2) / (1 - 2 Φ(-t))).
     nu = stats.norm.sf(2.0)
     epsilon = math.atan(math.exp(-2) / (1 - 2 * nu)) / math.pi
-    noisy = {"d": 2, "noise": "adversarial-tail"}
+    noisy = Halfspace(2, noise="adversarial-tail")
     cell = Cell("averaging", noisy, trials=3, epsilon=epsilon, n=50_000, trial=tolerance_trial)
     assert measure_cell(cell, 1000)["inverse_tolerance"].mean() == pytest.approx(1 / nu, rel=0.1)
 
@@ -75,4 +76,4 @@ def test_the_published_errors_at_the_highest_noise_rate_are_reproduced():
     (cell,) = (cell for cell in cells if cell.label == "FilterTron as published" and cell["nu"] == 0.4)
     rows = measure_cell(cell.but(trials=10), 1000)
     assert rows["error"].mean() == pytest.approx(1 - 0.849, abs=0.04)
-    assert rows["logistic_error"].mean() == pytest.approx(1 - 0.749, abs=0.01)
+    assert measure_cell(cell.but(trials=10, **LOGISTIC), 1000)["error"].mean() == pytest.approx(1 - 0.749, abs=0.01)

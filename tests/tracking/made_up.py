@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from suite.analysis.comparison import Side
+from suite.analysis.regressions.runs import ComparedRun
 from suite.claims import Axis, Bound, Cell, Claim, D, Exhibit, Formula, Limit, Profile, Rate
 from suite.measure.search import Search
 from suite.results.cell import digest
@@ -56,7 +56,7 @@ def rows_of(cell, seed, samples=1.0, floor=0.0, mistakes=1.0, labels=1.0, failin
 
 def side(*claims, seed=0, **changes):
     rows = {key: rows_of(cell, seed, **changes) for one in claims for key, cell in one.cells.items()}
-    return Side(f"seed {seed}", {one.name: one for one in claims}, rows.get)
+    return ComparedRun(f"seed {seed}", {one.name: one for one in claims}, rows.get)
 
 
 def store(folder, *claims, seed=0, **changes):

@@ -8,16 +8,16 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from suite.analysis.changes import Measured, changes
-from suite.analysis.comparison import compare
-from suite.analysis.significance import chance_of_more_failures, pooled_growth
+from suite.analysis.regressions.changes import CellRows, changes
+from suite.analysis.regressions.runs import compare
+from suite.analysis.regressions.significance import chance_of_more_failures, pooled_growth
 from tests.tracking.made_up import FIXED, SEARCH, bound, claim, limit, rate, rounds, rows_of, side, store
 
 RATE = claim(rate())
 
 
 def outcome(base, head):
-    return {(finding.status, finding.figure) for finding in compare(base, head)[0].findings}
+    return {(finding.status, finding.metric) for finding in compare(base, head)[0].findings}
 
 
 def test_identical_rows_need_no_statistics_whatever_their_times():
@@ -34,7 +34,7 @@ def test_other_random_numbers_raise_no_alarm():
 @pytest.mark.parametrize("seed", range(1, 4))
 def test_thirty_percent_more_samples_is_caught_even_on_other_random_numbers(seed):
     (finding,) = compare(side(RATE), side(RATE, seed=seed, samples=1.3))[0].findings
-    assert (finding.status, finding.learner, finding.figure) == ("worse", "learner", "draws")
+    assert (finding.status, finding.learner, finding.metric) == ("worse", "learner", "draws")
     assert float(finding.detail.split()[0][1:]) == pytest.approx(1.3, abs=0.12)
 
 
@@ -113,7 +113,7 @@ def test_a_cell_is_paired_across_budgets_settings_and_learners(other):
 
 def test_the_p_value_of_a_mean_is_that_of_the_paired_t_test():
     base, head = rows_of(FIXED, 0), rows_of(FIXED, 1, mistakes=1.04)
-    change = next(changes(Measured(FIXED, base), Measured(FIXED, head), [("mistakes", None)]))
+    change = next(changes(CellRows(FIXED, base), CellRows(FIXED, head), [("mistakes", None)]))
     growth, exact = pooled_growth([[change]]), stats.ttest_rel(head["mistakes"], base["mistakes"])
     assert growth.freedom == pytest.approx(exact.df)
     assert stats.t.isf(growth.chance, exact.df) == pytest.approx(abs(exact.statistic), rel=0.06)

@@ -91,7 +91,7 @@ def test_what_head_no_longer_tracks_is_missing_and_a_changed_grid_is_not():
         return [{"name": "x__d", "tracked": tracked, "timed_n": [1], "cells": cells}]
 
     def lost(new):
-        return [(one.status, one.claim, one.learner, one.figure) for one in lost_benchmarks({"x": sweep()}, new)]
+        return [(one.status, one.claim, one.learner, one.metric) for one in lost_benchmarks({"x": sweep()}, new)]
 
     assert lost({"x": sweep("abc", ("draws", "labels"), d=8), "y": sweep()}) == []
     assert lost({"y": sweep()}) == [("missing", "x", "", "")]

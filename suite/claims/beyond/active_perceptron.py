@@ -1,7 +1,6 @@
 import math
 
 from suite.claims import LOG_EPSILON, NU, Axis, Cell, Check, Claim, D, Exhibit, Formula, Profile, Rate, problem
-from suite.claims.beyond._trials import disagreement_trial
 
 LABELS = Formula(
     r"$d\,\ln(1/\epsilon)/(1-2\nu)^2$", lambda d, nu, epsilon: d * math.log(1 / epsilon) / (1 - 2 * nu) ** 2
@@ -11,7 +10,7 @@ LABELS = Formula(
 def checks(profile: Profile) -> list[Check]:
     noisy = problem(d=8, marginal="sphere", noise="rcn", nu=0.1)
     trials = profile.pick(50, 150)
-    base = Cell("active-perceptron", noisy, trials, 2**-5, min_n=8, max_n=2**14, trial=disagreement_trial)
+    base = Cell("active-perceptron", noisy, trials, 2**-5, min_n=8, max_n=2**14, loss="disagreement")
     in_blocks = base.but(label="in blocks", trials=profile.pick(25, 60))
     both = [in_blocks, in_blocks.but(settings={"block_ratio": 0}, label="one label at a time")]
     over_epsilon = base.but(trials=profile.pick(90, 200)).sweep(epsilon=[2.0**-k for k in (5, 8, 13, 20)])

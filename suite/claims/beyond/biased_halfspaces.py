@@ -1,30 +1,22 @@
-from statistics import NormalDist
 from typing import Any
 
-from suite.claims import Axis, Cell, Check, Claim, Exhibit, Formula, Profile, Rate, problem
-from suite.claims.beyond._trials import ratio_trial
-from suite.measure.trial import Row, Trial
+from suite.claims import Axis, Cell, Check, Claim, Exhibit, Formula, Profile, Rate, Scale, problem
 
-LOG_NU = Axis("nu", r"$\ln(1/\nu)$", "log-inverse")
-MINORITY = Axis("minority", "1 / mass of the rarer class", "inverse")
+LOG_NU = Axis("nu", r"$\ln(1/\nu)$", Scale.LOG_INVERSE)
+MINORITY = Axis("offset", "1 / mass of the rarer class", Scale.TAIL)
 CONSTANT = Formula("constant", lambda: 1.0)
 ATTACKS = ["malicious-spike", "malicious-subtle", "malicious-band", "malicious-band-subtle"]
-
-
-def offset_trial(trial: Trial) -> Row:
-    return ratio_trial(trial) | {"minority": NormalDist().cdf(-abs(trial.cell["offset"]))}
 
 
 def checks(profile: Profile) -> list[Check]:
     # With a negative offset the planted label, +1, is the rare one, which is the harder case.
     noisy = problem(d=5, noise=ATTACKS[0], nu=0.001, offset=-0.5)
-    base = Cell("chow-localization", noisy, profile.pick(15, 40), n=4000, settings={"epsilon": 1e-9}, trial=ratio_trial)
-    over_offset = base.but(trial=offset_trial).sweep(offset=[-0.25, -1.0, -1.5, -2.0, -2.5], noise=ATTACKS)
+    base = Cell("chow-localization", noisy, profile.pick(15, 40), n=4000, settings={"epsilon": 1e-9})
+    over_offset = base.sweep(offset=[-0.25, -1.0, -1.5, -2.0, -2.5], noise=ATTACKS)
     flipped = base.but(nu=0.005, trials=profile.pick(10, 25))
     averaging = flipped.but(learner="averaging", settings={}, n=20_000)
     shared: dict[str, Any] = {
-        "quantity": "disagreement_ratio",
-        "quantity_label": r"disagreement ÷ $\nu$",
+        "quantity": Formula(r"disagreement ÷ $\nu$", "disagreement / nu", "disagreement_ratio"),
         "worst_of": "noise",
     }
     return [
@@ -36,7 +28,7 @@ def checks(profile: Profile) -> list[Check]:
                 for learner in (flipped, averaging)
                 for cell in learner.sweep(offset=[-2.0, -1.0, -0.25], noise=["adversarial-tail", "adversarial-band"])
             ],
-            Axis("offset", "offset $t$", "linear"),
+            Axis("offset", "offset $t$", Scale.LINEAR),
             title="Flipped labels, beside Averaging",
             **shared,
         ),

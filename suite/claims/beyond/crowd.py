@@ -1,63 +1,29 @@
 from typing import Any
 
-from suite.claims import LOG_EPSILON, Cell, Check, Claim, Exhibit, Formula, Profile, Rate, problem
-from suite.measure.halfspace import halfspace_trial, score
-from suite.measure.trial import Row, Trial
-from suite.problems.crowd import ContraryCrowd
-from suite.problems.halfspace import HalfspaceProblem
+from suite.claims import LOG_EPSILON, Cell, Check, Claim, Exhibit, Formula, Profile, Rate, make_problem, problem
 
-PERFECT = 0.7
 CONSTANT = Formula("constant", lambda: 1.0)
-
-
-def boosting_trial(trial: Trial) -> Row:
-    from suite.learners.crowd import CrowdBoosting
-
-    return _crowd_trial(trial, CrowdBoosting)
-
-
-def voting_trial(trial: Trial) -> Row:
-    from suite.learners.crowd import MajorityLabels
-
-    return _crowd_trial(trial, MajorityLabels)
-
-
-def noiseless_trial(trial: Trial) -> Row:
-    return halfspace_trial(trial) | _overhead(trial, trial.n)
-
-
-def _crowd_trial(trial: Trial, protocol_class: Any) -> Row:
-    cell = trial.cell
-    clean = HalfspaceProblem(trial.streams, **cell.problem)
-    crowd = ContraryCrowd(clean, PERFECT)
-    protocol = protocol_class(lambda: trial.learner(fit_intercept=False), cell.epsilon, cell.delta, PERFECT)
-    hypothesis = trial.timed(lambda: protocol.learn(crowd, trial.n, trial.streams("resampling")))
-    counts = {"draws": crowd.draws, "labels": crowd.labels}
-    return score(trial, hypothesis, clean) | counts | _overhead(trial, crowd.labels)
-
-
-def _overhead(trial: Trial, queries: int) -> Row:
-    return {"overhead": queries * trial.cell["epsilon"] / trial.cell["d"]}
+OVERHEAD = Formula(r"queries ÷ $(d/\epsilon)$", "labels * epsilon / d", name="overhead")
 
 
 def checks(profile: Profile) -> list[Check]:
-    base = Cell("max-margin", problem(d=10), trials=profile.pick(200, 500), epsilon=0.1, min_n=8, max_n=2**16)
-    epsilons = [0.2, 0.05, 0.01, 0.002]
+    crowd = make_problem("crowd", d=10, perfect=0.7)
+    base = Cell("crowd-voting", crowd, profile.pick(200, 500), epsilon=0.1, min_n=8, max_n=2**16)
 
-    def series(trial: Any, label: str, **changes: Any) -> list[Cell]:
-        return base.but(trial=trial, label=label, **changes).sweep(epsilon=epsilons)
+    def series(label: str, **changes: Any) -> list[Cell]:
+        return base.but(label=label, **changes).sweep(epsilon=[0.2, 0.05, 0.01, 0.002])
 
-    boosting = series(boosting_trial, "filter and boost", trials=profile.pick(50, 120))
-    voting = series(voting_trial, "vote on every point")
-    shared: dict[str, Any] = {"quantity": "overhead", "quantity_label": r"queries ÷ $(d/\epsilon)$"}
+    boosting = series("filter and boost", learner="crowd-boosting", trials=profile.pick(50, 120))
+    voting = series("vote on every point")
+    noiseless = series("one perfect labeler", learner="max-margin", problem=problem(d=10))
     return [
-        Rate(boosting, LOG_EPSILON, CONSTANT, **shared),
-        Rate(voting, LOG_EPSILON, CONSTANT, expected="violated", **shared),
+        Rate(boosting, LOG_EPSILON, CONSTANT, quantity=OVERHEAD),
+        Rate(voting, LOG_EPSILON, CONSTANT, expected="violated", quantity=OVERHEAD),
         Exhibit(
-            [*boosting, *voting, *series(noiseless_trial, "one perfect labeler")],
+            [*boosting, *voting, *noiseless],
             LOG_EPSILON,
             title="Beside the noiseless sample",
-            **shared,
+            quantity=OVERHEAD,
         ),
     ]
 

@@ -1,32 +1,37 @@
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from suite.catalog import MARGINALS
 from suite.claims import NU_LINEAR, Cell, Check, Claim, Exhibit, Profile, problem
+from suite.problems.base import Problem
+from suite.problems.noises.base import Family
+from suite.problems.noises.own import load_noise
 
 DIMENSION = 5
 TARGET = 0.01
 # The least target on the breakdown map. Learners that are told a target are told this one.
 FINEST = 0.001
 CAP = 2**15
-MASSART = ("rcn", "massart")
-ADVERSARIES = ("adversarial", "malicious")
+NOISELESS = (Family.NONE,)
+MASSART = (Family.RANDOM, Family.BOUNDED)
+ADVERSARIES = (Family.ADVERSARIAL, Family.MALICIOUS)
 
 
 class Entrant(NamedTuple):
     learner: str
     # Its n is capped at CAP over this: 8 where n is one of about eight rounds, and more where a fit is slow.
     divisor: int = 1
-    # How the names of the noises that it is made for begin. By default it meets them all.
-    noises: tuple[str, ...] = ("",)
-    marginals: tuple[str, ...] = ("",)
+    # The families of noise, and the marginals, that it is made for. By default it meets them all.
+    noises: tuple[Family, ...] = tuple(Family)
+    marginals: tuple[str, ...] = tuple(MARGINALS.entries)
     quick: bool = False
     mapped: bool = False
     label: str = ""
 
-    def enters(self, given: dict[str, Any], profile: Profile) -> bool:
-        suited = given["noise"].startswith(self.noises) and given["marginal"].startswith(self.marginals)
+    def enters(self, given: Problem, profile: Profile) -> bool:
+        suited = load_noise(given["noise"]).family in self.noises and given["marginal"] in self.marginals
         return suited and profile.pick(self.quick, True)
 
-    def cell(self, given: dict[str, Any], trials: int, cap: int) -> Cell:
+    def cell(self, given: Problem, trials: int, cap: int) -> Cell:
         # scikit-learn refuses a sample that holds one class.
         least = 32 if self.learner.startswith("sklearn") else 1
         return Cell(self.learner, given, trials, TARGET, min_n=least, max_n=cap // self.divisor, label=self.label)
@@ -40,26 +45,26 @@ ENTRANTS = [
     Entrant("sklearn.linear_model:LogisticRegression", quick=True, mapped=True, label="sklearn logistic"),
     Entrant("sklearn.svm:LinearSVC", quick=True, mapped=True, label="sklearn linear SVM"),
     Entrant("hinge"),
-    Entrant("active-perceptron", 16, ("none", *MASSART), ("gaussian",), quick=True),
+    Entrant("active-perceptron", 16, (*NOISELESS, *MASSART), ("gaussian",), quick=True),
     Entrant("localization-polynomial", 32, MASSART, ("gaussian", "cube", "laplace")),
     Entrant("filtertron", 8, MASSART),
-    Entrant("bfkv", 8, ("rcn",)),
-    Entrant("l1-polynomial", 8, ("adversarial",)),
+    Entrant("bfkv", 8, (Family.RANDOM,)),
+    Entrant("l1-polynomial", 8, (Family.ADVERSARIAL,)),
     Entrant("localization-outlier", 8, ADVERSARIES, quick=True, mapped=True),
     Entrant("chow-localization", 4, ADVERSARIES, mapped=True),
     Entrant("outlier-averaging", 2, ADVERSARIES),
-    Entrant("max-margin", 1, ("none",), quick=True),
-    Entrant("consistent-lp", 1, ("none",)),
-    Entrant("margin-active", 8, ("none",), quick=True),
-    Entrant("perceptron", 1, ("none",)),
+    Entrant("max-margin", 1, NOISELESS, quick=True),
+    Entrant("consistent-lp", 1, NOISELESS),
+    Entrant("margin-active", 8, NOISELESS, quick=True),
+    Entrant("perceptron", 1, NOISELESS),
 ]
 
 
-def problems(profile: Profile) -> list[dict[str, Any]]:
-    def gaussian(noise: str, *rates: float) -> list[dict[str, Any]]:
+def problems(profile: Profile) -> list[Problem]:
+    def gaussian(noise: str, *rates: float) -> list[Problem]:
         return [problem(DIMENSION, noise=noise, nu=nu) for nu in rates]
 
-    def elsewhere(noise: str, *marginals: str) -> list[dict[str, Any]]:
+    def elsewhere(noise: str, *marginals: str) -> list[Problem]:
         return [problem(DIMENSION, marginal, noise, 0.2) for marginal in marginals]
 
     quick = [

@@ -1,10 +1,6 @@
-from copy import copy
 from typing import Any
 
-from suite.claims import NU_LINEAR, Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile, problem
-from suite.measure.halfspace import halfspace_trial
-from suite.measure.trial import Row, Trial
-from suite.problems.streams import Streams
+from suite.claims import NU_LINEAR, Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile, Scale, problem
 
 PROMISE = Formula(r"$\nu + \epsilon$", lambda nu, epsilon: nu + epsilon)
 # The settings of github.com/secanth/massart, experiment.py.
@@ -14,13 +10,6 @@ LOGISTIC: dict[str, Any] = {
     "settings": {"C": 0.05, "solver": "liblinear", "tol": 0.1},
     "label": "logistic regression",
 }
-
-
-def duel_trial(trial: Trial) -> Row:
-    """The usual row, and the error of logistic regression on the same sample."""
-    rival = copy(trial)
-    rival.cell, rival.streams = trial.cell.but(**LOGISTIC), Streams(trial.streams.seed)
-    return halfspace_trial(trial) | {"logistic_error": halfspace_trial(rival)["error"]}
 
 
 def checks(profile: Profile) -> list[Check]:
@@ -33,7 +22,7 @@ def checks(profile: Profile) -> list[Check]:
 
     needle = problem(2, "needle-mixture", "massart-one-sided", 0.4)
     experiment = Cell("filtertron", needle, profile.pick(30, 50), epsilon=0.05, n=1000)
-    published = experiment.but(settings=DESCENT, label="FilterTron as published", trial=duel_trial)
+    published = experiment.but(settings=DESCENT, label="FilterTron as published")
     methods = [
         published,
         experiment.but(
@@ -46,7 +35,7 @@ def checks(profile: Profile) -> list[Check]:
     rates = profile.pick([0.05, 0.2, 0.4], [0.05, 0.1, 0.2, 0.3, 0.4])
     return [
         Bound(guarantee, NU_LINEAR, PROMISE, quantity="error", sense="probability", worst_of="noise"),
-        Bound(elsewhere, Axis("marginal", "marginal", "category"), PROMISE, quantity="error", sense="probability"),
+        Bound(elsewhere, Axis("marginal", "marginal", Scale.CATEGORY), PROMISE, quantity="error", sense="probability"),
         Exhibit(
             [cell for method in methods for cell in method.sweep(nu=rates)],
             NU_LINEAR,
@@ -59,7 +48,8 @@ def checks(profile: Profile) -> list[Check]:
         Bound(
             published.sweep(nu=rates),
             NU_LINEAR,
-            Formula("logistic regression", "logistic_error"),
+            Formula("logistic regression", "control.error"),
+            control=lambda cell: cell.but(**LOGISTIC),
             quantity="error",
             sense="expectation",
             title="FilterTron beats logistic regression",

@@ -1,10 +1,10 @@
 import math
 from typing import Any
 
-from suite.claims import EPSILON, Axis, Cell, Check, Claim, Exhibit, Formula, Profile, Rate, problem
-from suite.measure.halfspace import fit, score
-from suite.measure.trial import Row, Trial
-from suite.problems.halfspace import HalfspaceProblem
+from suite.claims import EPSILON, Axis, Cell, Check, Claim, Exhibit, Formula, Profile, Rate, Scale, problem
+from suite.measure.batch import fit, score
+from suite.measure.trial import Trial
+from suite.problems.base import Row
 from suite.problems.streams import Streams
 
 LABEL_NOISE = Formula(r"$\ln(1/\epsilon)/\epsilon^3$", lambda epsilon: math.log(1 / epsilon) / epsilon**3)
@@ -19,7 +19,7 @@ def tolerance_trial(trial: Trial) -> Row:
     low, high = epsilon**5, 0.5
     for _ in range(BISECTIONS):
         nu = math.sqrt(low * high)
-        noisy = HalfspaceProblem(Streams(trial.streams.seed), **trial.cell.problem, nu=nu)
+        noisy = trial.problem.but(nu=nu).instance(Streams(trial.streams.seed))
         learner = trial.learner(fit_intercept=False)
         fit(trial, learner, noisy.oracle())
         low, high = (nu, high) if score(trial, learner, noisy)["disagreement"] <= epsilon else (low, nu)
@@ -36,7 +36,7 @@ def checks(profile: Profile) -> list[Check]:
     def against(*noises: str) -> list[Cell]:
         return [
             variant.but(
-                problem={"d": 5, "marginal": "gaussian", "noise": noise},
+                problem=problem(d=5, noise=noise),
                 epsilon=epsilon,
                 n=round(10 / epsilon**2),
                 trial=tolerance_trial,
@@ -58,7 +58,7 @@ def checks(profile: Profile) -> list[Check]:
         ),
         Exhibit(
             [cell for variant in variants for cell in variant.sweep(marginal=["gaussian", "ball", "cube", "laplace"])],
-            Axis("marginal", "marginal", "category"),
+            Axis("marginal", "marginal", Scale.CATEGORY),
             quantity="disagreement",
             title="Why it boosts: no noise at all",
             note=r"Off the spherical marginals, the mean of $y\,x$ does not point at the target.",

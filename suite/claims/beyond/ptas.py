@@ -1,18 +1,17 @@
 from typing import Any
 
-from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile, problem
-from suite.claims.beyond._trials import ratio_trial
+from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile, Scale, problem
 
-DEGREE = Axis("degree", "degree (0: localization alone)", "linear")
+DEGREE = Axis("degree", "degree (0: localization alone)", Scale.LINEAR)
 MU = 0.1
 PROMISE = Formula(rf"$1 + \mu + \epsilon/\mathrm{{opt}}$, $\mu = {MU}$", lambda nu, epsilon: 1 + MU + epsilon / nu)
 
 
 def checks(profile: Profile) -> list[Check]:
     noisy = problem(d=3, marginal="sphere", noise="adversarial-sliver", nu=0.02)
-    base = Cell("ptas", noisy, profile.pick(15, 30), epsilon=0.004, n=3000, settings={"degree": 0}, trial=ratio_trial)
+    base = Cell("ptas", noisy, profile.pick(15, 30), epsilon=0.004, n=3000, settings={"degree": 0})
     degrees = [0, 1, 3, 5, 7, 9]
-    shared: dict[str, Any] = {"quantity": "error_ratio", "quantity_label": "error ÷ opt"}
+    shared: dict[str, Any] = {"quantity": Formula("error ÷ opt", "error / nu", name="error_ratio")}
     return [
         Exhibit(
             base.sweep(degree=degrees, nu=profile.pick([0.02], [0.01, 0.02])),
@@ -24,7 +23,7 @@ def checks(profile: Profile) -> list[Check]:
         ),
         Bound(
             base.sweep(degree=degrees[-2:]),
-            Axis("degree", "degree", "category"),
+            Axis("degree", "degree", Scale.CATEGORY),
             PROMISE,
             sense="probability",
             title="The two highest degrees",

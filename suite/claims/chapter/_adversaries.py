@@ -1,24 +1,16 @@
 """What the claims about adversaries share."""
 
-from suite.claims import Axis, Cell, Formula
-from suite.measure.halfspace import halfspace_trial
-from suite.measure.trial import Row, Trial
+from suite.claims import Axis, Cell, Formula, Scale
 
 LABEL_ADVERSARIES = ["adversarial-tail", "adversarial-wedge", "adversarial-band"]
 MALICIOUS_ADVERSARIES = ["malicious-spike", "malicious-subtle", "malicious-band", "malicious-band-subtle"]
 # The c of the localization theorems, which promise any epsilon of at least c·opt and do not give c.
 EPSILON_PER_OPT = 4
 
-OPT = Axis("nu", r"$1/\mathrm{opt}$", "inverse")
-LOG_OPT = Axis("nu", r"$\ln(1/\mathrm{opt})$", "log-inverse")
+OPT = Axis("nu", r"$1/\mathrm{opt}$", Scale.INVERSE)
+LOG_OPT = Axis("nu", r"$\ln(1/\mathrm{opt})$", Scale.LOG_INVERSE)
 CONSTANT = Formula("1", lambda: 1.0)
-RATIO = "disagreement_per_opt"
-RATIO_LABEL = "disagreement ÷ opt"
-
-
-def ratio_trial(trial: Trial) -> Row:
-    row = halfspace_trial(trial)
-    return row | {RATIO: row["disagreement"] / trial.cell["nu"]}
+RATIO = Formula("disagreement ÷ opt", "disagreement / nu", name="disagreement_per_opt")
 
 
 def against(adversaries: list[str], cells: list[Cell]) -> list[Cell]:

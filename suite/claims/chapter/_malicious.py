@@ -6,9 +6,7 @@ from suite.claims.chapter._adversaries import (
     EPSILON_PER_OPT,
     MALICIOUS_ADVERSARIES,
     RATIO,
-    RATIO_LABEL,
     against,
-    ratio_trial,
 )
 
 _POINTS_PER_DIMENSION = 30
@@ -25,7 +23,7 @@ ADVERSARY = (
 
 def attacked(learner: str, d: int, opt: float, trials: int) -> Cell:
     noisy = problem(d, noise="malicious-band", nu=opt)
-    return Cell(learner, noisy, trials, EPSILON_PER_OPT * opt, n=_POINTS_PER_DIMENSION * d, trial=ratio_trial)
+    return Cell(learner, noisy, trials, EPSILON_PER_OPT * opt, n=_POINTS_PER_DIMENSION * d)
 
 
 def over_dimension(learner: str, profile: Profile, expected: str) -> list[Check]:
@@ -39,13 +37,12 @@ def over_dimension(learner: str, profile: Profile, expected: str) -> list[Check]
             D,
             CONSTANT,
             quantity=RATIO,
-            quantity_label=RATIO_LABEL,
             worst_of="noise",
             expected=expected,
             title="The worst attack",
             note=f"Each round takes {_POINTS_PER_DIMENSION} points for each dimension.",
         ),
-        Exhibit(cells, D, quantity=RATIO, quantity_label=RATIO_LABEL, by=["noise"], title="Each attack"),
+        Exhibit(cells, D, quantity=RATIO, by=["noise"], title="Each attack"),
         Bound(
             cells,
             D,

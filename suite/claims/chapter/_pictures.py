@@ -7,25 +7,25 @@ boundary is stored as its `tilt`: the angle from the target to its normal, posit
 import math
 from collections import deque
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from suite.arrays import Floats, signs
-from suite.claims import Axis, Cell, Exhibit
-from suite.measure.halfspace import fit, score
+from suite.claims import Axis, Cell, Exhibit, Scale
+from suite.measure.batch import fit, score
 from suite.measure.learners import halfspace_of
-from suite.measure.trial import Row, Trial
+from suite.measure.trial import Trial
 from suite.oracle import Band, Oracle, Sample
-from suite.problems.frame import Frame
+from suite.problems.base import Problem, Row
 from suite.problems.halfspace import HalfspaceProblem
+from suite.problems.targets import Frame
 
 _POINTS_OF_PROBLEM = 700
 _POINTS_OF_ROUND = 300
 _MOST_ROUNDS = 40
 
 
-def defeats(learners: Sequence[str], problems: Sequence[dict[str, Any]], epsilon: float, note: str) -> Exhibit:
+def defeats(learners: Sequence[str], problems: Sequence[Problem], epsilon: float, note: str) -> Exhibit:
     """A panel for each problem: some of its points, and where each learner puts the boundary."""
     cells = [Cell("", problem, 1, n=_POINTS_OF_PROBLEM, trial=points_trial, label="target") for problem in problems]
     cells += [
@@ -33,31 +33,31 @@ def defeats(learners: Sequence[str], problems: Sequence[dict[str, Any]], epsilon
         for learner in learners
         for problem in problems
     ]
-    axis = Axis("noise", "noise", "category")
+    axis = Axis("noise", "noise", Scale.CATEGORY)
     return Exhibit(cells, axis, quantity="disagreement", view="boundaries", title="Who is fooled", note=note)
 
 
-def narrowing(learner: str, problem: dict[str, Any], rounds: int, note: str) -> Exhibit:
+def narrowing(learner: str, problem: Problem, rounds: int, note: str) -> Exhibit:
     """A column for each round of localization: its band, the points in it, and the step taken."""
     # One more round is run than is drawn, because a round's result is seen in the next one's band.
     cell = Cell(learner, problem, 1, epsilon=2.0 ** -(rounds + 2), n=2000, trial=rounds_trial)
-    axis = Axis("round", "round", "linear")
+    axis = Axis("round", "round", Scale.LINEAR)
     return Exhibit([cell], axis, quantity="disagreement", view="rounds", title="Round by round", note=note)
 
 
 def points_trial(trial: Trial) -> list[Row]:
-    problem = HalfspaceProblem(trial.streams, **trial.cell.problem)
+    problem = trial.instance()
     return [point | {"disagreement": 0.0} for point in _points(problem.noise.sample(trial.n, None), problem.frame)]
 
 
 def boundary_trial(trial: Trial) -> Row:
-    problem = HalfspaceProblem(trial.streams, **trial.cell.problem)
+    problem = trial.instance()
     return _fitted(trial, problem, problem.oracle())
 
 
 def rounds_trial(trial: Trial) -> list[Row]:
     """Watches the learner's oracle. `tilt` and `disagreement` are the next band's, and at last the result's."""
-    problem = HalfspaceProblem(trial.streams, **trial.cell.problem)
+    problem = trial.instance()
     seen: deque[tuple[Band, Sample]] = deque(maxlen=_MOST_ROUNDS)
 
     def sampler(n: int, band: Band | None) -> Sample:

@@ -3,7 +3,7 @@ import math
 from scipy.special import lambertw, ndtri
 
 from suite.claims import EPSILON, Cell, Check, Claim, D, Formula, Profile, Rate, problem
-from suite.claims.chapter._adversaries import CONSTANT, LOG_OPT, RATIO, RATIO_LABEL, against, ratio_trial
+from suite.claims.chapter._adversaries import CONSTANT, LOG_OPT, RATIO, against
 from suite.claims.chapter._pictures import defeats
 
 DRAWS = Formula(r"$d^2\,\ln(d/\delta)/\epsilon^2$", lambda d, epsilon, delta: d**2 * math.log(d / delta) / epsilon**2)
@@ -31,7 +31,7 @@ def checks(profile: Profile) -> list[Check]:
     over_epsilon = [search(8, epsilon) for epsilon in [0.08, 0.04, 0.02, 0.01]]
     # The stall shrinks with opt, so n grows to keep the sampling error well below it.
     stalled = [
-        Cell("averaging", problem(2, noise="adversarial-tail", nu=opt), profile.pick(60, 200), n=n, trial=ratio_trial)
+        Cell("averaging", problem(2, noise="adversarial-tail", nu=opt), profile.pick(60, 200), n=n)
         for opt, n in {0.1: 2**14, 0.03: 2**16, 0.01: 2**18, 0.003: 2**19, 0.001: 2**21}.items()
     ]
     return [
@@ -43,7 +43,6 @@ def checks(profile: Profile) -> list[Check]:
                 LOG_OPT,
                 stated,
                 quantity=RATIO,
-                quantity_label=RATIO_LABEL,
                 reference=STALL,
                 expected=expected,
                 title=title,

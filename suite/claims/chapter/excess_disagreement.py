@@ -4,16 +4,16 @@ import numpy as np
 
 from suite.arrays import Array, Floats
 from suite.claims import NU_LINEAR, Bound, Cell, Check, Claim, Formula, Profile, problem
-from suite.measure.trial import Row, Trial
-from suite.problems.frame import Frame
-from suite.problems.halfspace import HalfspaceProblem
+from suite.measure.trial import Trial
+from suite.problems.base import Row
+from suite.problems.targets import Frame
 
 BOUNDED = ["rcn", "massart-quadrant", "massart-hinge", "massart-near", "massart-far"]
 
 
 def hypothesis_trial(trial: Trial) -> Row:
     """Both sides for one random hypothesis, counted on labelled examples and not computed from the noise."""
-    halfspace = HalfspaceProblem(trial.streams, **trial.cell.problem)
+    halfspace = trial.instance()
     X, y = halfspace.oracle().examples(trial.n)
     truth = halfspace.frame.along(X) > 0
     predicted = _random_hypothesis(X, halfspace.frame, trial.index % 3, trial.streams("hypothesis"))

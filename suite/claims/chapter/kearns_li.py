@@ -1,19 +1,19 @@
 import itertools
 
-from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, D, Exhibit, Formula, Profile, problem
-from suite.measure.trial import Row, Trial
-from suite.problems.halfspace import HalfspaceProblem
+from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, D, Exhibit, Formula, Profile, Scale, problem
+from suite.measure.trial import Trial
+from suite.problems.base import Row
 
 NOISES = ["rcn", "adversarial-tail", "adversarial-wedge"]
 TARGET = Formula(r"$\epsilon$", lambda epsilon: epsilon)
 UNTIL_CLEAN = Formula(r"$(1-\mathrm{opt})^{-m}$", lambda nu, n: (1 - nu) ** -n)
-OPT = Axis("nu", r"$\mathrm{opt}$", "linear")
+OPT = Axis("nu", r"$\mathrm{opt}$", Scale.LINEAR)
 # The constant c in opt = c epsilon/d, at which a sample of 4d/epsilon is clean with probability 1/e.
 SMALL = 0.25
 
 
 def calls_until_consistent(trial: Trial) -> Row:
-    oracle = trial.watch(HalfspaceProblem(trial.streams, **trial.cell.problem).oracle())
+    oracle = trial.watch(trial.instance().oracle())
     learner = trial.learner(fit_intercept=False)
 
     def count() -> int:
@@ -52,6 +52,7 @@ def checks(profile: Profile) -> list[Check]:
                 [one.but(trial=calls_until_consistent, trials=trials) for one in cells],
                 axis,
                 UNTIL_CLEAN,
+                needs="consistent_fit",
                 quantity="calls",
                 quantity_label="calls until one succeeds",
                 sense="expectation",

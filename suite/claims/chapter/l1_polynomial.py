@@ -1,31 +1,9 @@
-import math
+from suite.claims import Axis, Bound, Cell, Check, Claim, D, Exhibit, Formula, Profile, Scale, problem
 
-import numpy as np
-
-from suite.arrays import Floats, Signs, signs
-from suite.claims import Axis, Bound, Cell, Check, Claim, D, Exhibit, Formula, Profile, problem
-from suite.measure.trial import Row, Trial
-
-DEGREE = Axis("degree", "degree", "linear")
-NOISE = Axis("noise", "noise", "category")
+DEGREE = Axis("degree", "degree", Scale.LINEAR)
+NOISE = Axis("noise", "noise", Scale.CATEGORY)
 RUN_SIZE = Axis("n", "examples in each run")
 NOISES = {"rcn": 0.2, "massart-quadrant": 0.3, "adversarial-tail": 0.05, "adversarial-wedge": 0.05}
-_TEST_POINTS = 20_000
-
-
-def in_disc(X: Floats) -> Signs:
-    """+1 on the disc that holds half of the Gaussian in the plane."""
-    return signs(2 * math.log(2) - np.einsum("ij,ij->i", X, X))
-
-
-def disc_trial(trial: Trial) -> Row:
-    X = trial.streams("points").standard_normal((trial.n, 2))
-    y = in_disc(X) * signs(trial.streams("flips").random(trial.n) >= trial.cell["nu"])
-    learner = trial.learner()
-    trial.timed(lambda: learner.fit(X, y))
-    probes = trial.streams("test points").standard_normal((_TEST_POINTS, 2))
-    with trial.blaming_learner():
-        return {"disagreement": float(np.mean(learner.predict(probes) != in_disc(probes)))}
 
 
 def checks(profile: Profile) -> list[Check]:
@@ -37,7 +15,7 @@ def checks(profile: Profile) -> list[Check]:
     single = Cell("l1-polynomial", noisy, profile.pick(40, 100), epsilon=0.1, n=1000, settings={"degree": 3})
     repeated = single.but(learner="l1-repeated", trials=profile.pick(15, 40))
     by_degree = single.but(d=3, n=4000, epsilon=0.01, trials=profile.pick(8, 20))
-    disc = single.but(problem={"target": "disc", "nu": 0.1}, n=4000, trials=by_degree.trials, trial=disc_trial)
+    disc = by_degree.but(d=2, target="disc", nu=0.1)
     over_d = single.but(n=None, epsilon=0.05, trials=profile.pick(30, 60), max_n=2**14).sweep(d=[2, 3, 4, 6])
     sizes = [16, 32, 64, 128]
     return [
@@ -112,4 +90,5 @@ CLAIM = Claim(
         "Where the best polynomial is a constant, the solver's round-off is not thresholded.",
     ],
     checks=checks,
+    under_test=["l1-polynomial", "l1-repeated"],
 )

@@ -1,15 +1,13 @@
 import math
 
-from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, D, Exhibit, Formula, Profile, Rate, problem
+from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, D, Exhibit, Formula, Profile, Rate, Scale, problem
 from suite.claims.chapter._adversaries import (
     CONSTANT,
     EPSILON_PER_OPT,
     LABEL_ADVERSARIES,
     LOG_OPT,
     RATIO,
-    RATIO_LABEL,
     against,
-    ratio_trial,
 )
 from suite.claims.chapter._pictures import narrowing
 
@@ -23,7 +21,7 @@ def checks(profile: Profile) -> list[Check]:
 
     def past_the_noise(opt: float) -> Cell:
         noisy = problem(5, noise="adversarial-band", nu=opt)
-        return Cell("localization", noisy, profile.pick(50, 120), epsilon=opt / 8, n=1000, trial=ratio_trial)
+        return Cell("localization", noisy, profile.pick(50, 120), epsilon=opt / 8, n=1000)
 
     over_d = against(LABEL_ADVERSARIES, [search(d, 1e-2) for d in [5, 10, 20, 40]])
     over_epsilon = against(LABEL_ADVERSARIES, [search(5, epsilon) for epsilon in [1e-2, 1e-3, 1e-4, 1e-5]])
@@ -37,15 +35,14 @@ def checks(profile: Profile) -> list[Check]:
             LOG_OPT,
             CONSTANT,
             quantity=RATIO,
-            quantity_label=RATIO_LABEL,
             worst_of="noise",
             title="The worst adversary",
             note=r"The learner is asked for $\epsilon = \mathrm{opt}/8$, which is too much, to see where it stalls.",
         ),
-        Exhibit(stalled, LOG_OPT, quantity=RATIO, quantity_label=RATIO_LABEL, by=["noise"], title="Each adversary"),
+        Exhibit(stalled, LOG_OPT, quantity=RATIO, by=["noise"], title="Each adversary"),
         Bound(
             against(LABEL_ADVERSARIES, elsewhere.sweep(marginal=["gaussian", "ball", "cube", "laplace"])),
-            Axis("marginal", "marginal", "category"),
+            Axis("marginal", "marginal", Scale.CATEGORY),
             Formula(r"$\epsilon$", lambda epsilon: epsilon),
             quantity="disagreement",
             statistic="quantile",

@@ -5,7 +5,6 @@ from suite.claims.chapter._adversaries import (
     LOG_OPT,
     MALICIOUS_ADVERSARIES,
     RATIO,
-    RATIO_LABEL,
     against,
 )
 from suite.claims.chapter._malicious import ADVERSARY, PICTURED, PLANTED, attacked, over_dimension
@@ -25,7 +24,6 @@ def checks(profile: Profile) -> list[Check]:
             LOG_OPT,
             CONSTANT,
             quantity=RATIO,
-            quantity_label=RATIO_LABEL,
             worst_of="noise",
         ),
         Limit(against(MALICIOUS_ADVERSARIES, searches), D, worst_of="noise"),

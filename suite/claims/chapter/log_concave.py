@@ -3,9 +3,10 @@ import math
 import numpy as np
 
 from suite.arrays import Floats, unit
-from suite.claims import Axis, Bound, Cell, Check, Claim, D, Formula, Profile, Rate
-from suite.measure.trial import Row, Trial
-from suite.problems.halfspace import HalfspaceProblem
+from suite.claims import Axis, Bound, Cell, Check, Claim, D, Formula, Profile, Rate, Scale
+from suite.measure.trial import Trial
+from suite.problems.base import Parameters, Row
+from suite.problems.halfspace import Halfspace
 
 MARGINALS = ["gaussian", "ball", "cube", "laplace"]
 RADII = [1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0]
@@ -48,7 +49,7 @@ def constants_trial(trial: Trial) -> Row:
 
 
 def _sample(trial: Trial) -> Floats:
-    return HalfspaceProblem(trial.streams, **trial.cell.problem).oracle().draw(trial.n).X
+    return Halfspace(**trial.problem).instance(trial.streams).oracle().draw(trial.n).X
 
 
 def _planes(d: int, rng: np.random.Generator) -> list[tuple[Floats, Floats]]:
@@ -59,13 +60,13 @@ def _planes(d: int, rng: np.random.Generator) -> list[tuple[Floats, Floats]]:
 
 
 def checks(profile: Profile) -> list[Check]:
-    base = Cell("", {"d": 2, "marginal": "gaussian"}, profile.pick(4, 8), n=2**17, trial=constants_trial)
+    base = Cell("", Parameters({"d": 2, "marginal": "gaussian"}), profile.pick(4, 8), n=2**17, trial=constants_trial)
     cells = base.sweep(marginal=MARGINALS, d=profile.pick([2, 4, 8, 16, 32], [2, 4, 8, 16, 32, 64]))
     tails = base.but(trial=tails_trial, n=2**15).sweep(marginal=MARGINALS, d=[1, 2, 8, 32])
     return [
         Bound(
             tails,
-            Axis("r", "$r$", "linear"),
+            Axis("r", "$r$", Scale.LINEAR),
             Formula(r"$e^{1-r}$", "bound"),
             quantity="tail_mass",
             quantity_label=r"part 2: $\Pr[\|x\| \geq r\sqrt{d}\,]$",

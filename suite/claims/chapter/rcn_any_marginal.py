@@ -1,7 +1,7 @@
-from suite.claims import EPSILON, Axis, Cell, Check, Claim, D, Exhibit, Limit, Profile, problem
+from suite.claims import EPSILON, Axis, Cell, Check, Claim, D, Exhibit, Limit, Profile, Scale, problem
 
-MARGINAL = Axis("marginal", "marginal", "category")
-MARGIN = Axis("margin", r"$\ln(1/\mathrm{margin})$", "log-inverse")
+MARGINAL = Axis("marginal", "marginal", Scale.CATEGORY)
+MARGIN = Axis("margin", r"$\ln(1/\mathrm{margin})$", Scale.LOG_INVERSE)
 DIMENSIONS = {"skewed": 5, "heavy-tailed": 5, "tiny-margin": 5, "long-servedio": 2, "long-servedio-21": 21}
 BASELINES = ["averaging", "logistic"]
 

@@ -5,7 +5,8 @@ import numpy as np
 
 from suite.arrays import Floats
 from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile
-from suite.measure.trial import Row, Trial
+from suite.measure.trial import Trial
+from suite.problems.base import Parameters, Row
 from suite.solvers.l1_regression import l1_regression
 from suite.solvers.polynomials import Recurrence
 
@@ -36,7 +37,7 @@ def least_l1_error(density: str, degree: int, theta: float = 0.0) -> float:
 
 
 def error_by_degree(trial: Trial) -> list[Row]:
-    degrees = [0, *range(1, trial.n + 1, 2)]
+    degrees = [0, *range(1, trial.cell["max_degree"] + 1, 2)]
     errors = [least_l1_error(trial.cell["density"], k, trial.cell["theta"]) for k in degrees]
     return [
         {"degree": k, "l1_error": error, "fall": error / before, "markov": math.tan(math.pi / (2 * k + 6))}
@@ -45,7 +46,8 @@ def error_by_degree(trial: Trial) -> list[Row]:
 
 
 def checks(profile: Profile) -> list[Check]:
-    curve = Cell("", {"density": "gaussian", "theta": 0.0}, trials=1, n=profile.pick(31, 63), trial=error_by_degree)
+    shape = Parameters({"density": "gaussian", "theta": 0.0, "max_degree": profile.pick(31, 63)})
+    curve = Cell("", shape, trials=1, n=_NODES, trial=error_by_degree)
     return [
         Bound(
             curve.sweep(density=DENSITIES),

@@ -10,15 +10,17 @@ import pandas as pd
 
 from suite.errors import InputError
 from suite.measure.trial import Trial
+from suite.problems.base import Parameters
 
 
-def data_problem(name: str) -> dict[str, str] | None:
+def data_problem(name: str) -> Parameters | None:
     """A problem that names the file and its content, so changed data make another cell. None without the file."""
     content = _content(name)
-    return None if content is None else {"file": name, "sha256": hashlib.sha256(content).hexdigest()}
+    return None if content is None else Parameters({"file": name, "sha256": hashlib.sha256(content).hexdigest()})
 
 
-def read_table(trial: Trial, **options: Any) -> pd.DataFrame:
+def read_public_data(trial: Trial, **options: Any) -> pd.DataFrame:
+    """The file that the trial's problem names. `options` go to pandas."""
     name = trial.cell.problem["file"]
     content = _content(name)
     if content is None or hashlib.sha256(content).hexdigest() != trial.cell.problem["sha256"]:

@@ -3,8 +3,9 @@ from typing import Any
 import numpy as np
 
 from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile
-from suite.claims.slides._data import data_problem, only_with, read_table
-from suite.measure.trial import Row, Trial
+from suite.claims.slides._data import data_problem, only_with, read_public_data
+from suite.measure.trial import Trial
+from suite.problems.base import Parameters, Row
 from suite.problems.boosting import nested_spheres
 
 LETTER = "letter.csv"
@@ -46,7 +47,7 @@ def spheres_trial(trial: Trial) -> list[Row]:
 def letter_trial(trial: Trial) -> list[Row]:
     from sklearn.tree import DecisionTreeClassifier
 
-    table = read_table(trial)
+    table = read_public_data(trial)
     X, y = table.iloc[:, 1:].to_numpy(dtype=float), table.iloc[:, 0].to_numpy(dtype=str)
     train, test = (X[: trial.n], y[: trial.n]), (X[trial.n :], y[trial.n :])
     learner = trial.learner(estimator=DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2))
@@ -66,15 +67,16 @@ def letter_trial(trial: Trial) -> list[Row]:
 
 def checks(profile: Profile) -> list[Check]:
     settings = {"n_estimators": 10_000}
-    problem, trials = {"data": "nested spheres"}, profile.pick(4, 10)
+    problem, trials = Parameters({"data": "nested spheres"}), profile.pick(4, 10)
     spheres = [Cell("adaboost", problem, trials, n=2000, settings=settings, trial=spheres_trial)]
     product = Formula(r"$\Pi_t\,2\sqrt{e_t(1-e_t)}$", "product")
     found: list[Check] = [
-        Bound(spheres, ROUNDS, product, quantity="training_error"),
+        Bound(spheres, ROUNDS, product, quantity="training_error", needs="staged_margins"),
         Bound(
             spheres,
             ROUNDS,
             Formula(r"$\exp(-2\Sigma_t\,(1/2-e_t)^2)$", "exponential"),
+            needs="staged_margins",
             quantity="product",
             quantity_label=product.label,
         ),

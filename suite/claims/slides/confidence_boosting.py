@@ -1,49 +1,26 @@
 import math
 from typing import Any
 
-from suite.claims import Axis, Bound, Cell, Check, Claim, Formula, Profile, Rate
-from suite.claims.slides._boolean import exact_error, sample_and_score
-from suite.measure.trial import Row, Trial
-from suite.problems.boolean import concepts, distributions
-from suite.problems.finite import FiniteProblem
+from suite.claims import Axis, Bound, Cell, Check, Claim, Formula, Profile, Rate, Scale, make_problem
 
-DELTA = Axis("delta", r"$\ln(1/\delta)$", "log-inverse")
+DELTA = Axis("delta", r"$\ln(1/\delta)$", Scale.LOG_INVERSE)
 ALLOWED = Formula(r"$\delta$", lambda delta: delta)
+MISSED = Formula(r"share of trials with error above $\epsilon$", "error > epsilon", name="missed")
 LOGARITHM = Formula(r"$\ln(1/\delta)$", lambda delta: math.log(1 / delta))
-
-
-def unreliable_problem(trial: Trial) -> FiniteProblem:
-    """A conjunction of one of two variables. Elimination is exact if it sees one rare point, and else errs there."""
-    rng = trial.streams("target")
-    centre = rng.random(2) < 0.5
-    return distributions.neighbourhood(concepts.cnf(centre, 1, rng), centre, 1, 2 * trial.cell["rare"])
-
-
-def boosted_trial(trial: Trial) -> Row:
-    problem, learner = unreliable_problem(trial), trial.learner()
-    oracle = trial.watch(problem.oracle(trial.streams))
-    trial.timed(lambda: learner.fit_oracle(oracle, trial.n))
-    return _judged(trial, exact_error(trial, problem, learner))
-
-
-def single_trial(trial: Trial) -> Row:
-    return _judged(trial, sample_and_score(trial, unreliable_problem(trial)))
-
-
-def _judged(trial: Trial, row: Row) -> Row:
-    return row | {"missed": float(row["error"] > trial.cell["epsilon"])}
 
 
 def checks(profile: Profile) -> list[Check]:
     # (1 - 0.08)^9 = 0.47: one run succeeds just over half the time, and otherwise errs by more than epsilon.
-    single = Cell("conjunction", {"rare": 0.08}, profile.pick(400, 1000), epsilon=0.06, n=9, trial=single_trial)
+    # A conjunction of one of two variables: elimination is exact if it sees one of two rare points.
+    unreliable = make_problem("conjunction", d=2, rare=0.16)
+    single = Cell("conjunction", unreliable, profile.pick(400, 1000), epsilon=0.06, n=9)
     boosted = single.but(learner="confidence-boosting", settings={"estimator": "conjunction"})
     deltas = [0.25, 0.125, 0.0625, 0.03125, 0.015625]
-    cells = boosted.but(trial=boosted_trial).sweep(delta=deltas)
+    cells = boosted.sweep(delta=deltas)
     every_run_fails = Formula(
-        "every run fails", lambda rare, n, delta: (1 - rare) ** (n * math.ceil(math.log2(2 / delta)))
+        "every run fails", lambda rare, n, delta: (1 - rare / 2) ** (n * math.ceil(math.log2(2 / delta)))
     )
-    failures: dict[str, Any] = {"quantity": "missed", "quantity_label": r"share of trials with error above $\epsilon$"}
+    failures: dict[str, Any] = {"quantity": MISSED}
     return [
         Bound(cells, DELTA, ALLOWED, sense="expectation", reference=every_run_fails, **failures),
         Rate(cells, DELTA, LOGARITHM),

@@ -12,14 +12,14 @@ from suite.claims.slides._boolean import (
     over_variables,
 )
 
-LINEAR = Formula(r"$n/\epsilon$", lambda variables, epsilon: variables / epsilon)
+LINEAR = Formula(r"$n/\epsilon$", lambda d, epsilon: d / epsilon)
 OCCAM = occam(lambda n: math.log(3**n + 1))
 
 
 def checks(profile: Profile) -> list[Check]:
     trials = profile.pick(100, 250)
     classes = [
-        (boolean_cell("conjunction", "cnf", 1, 32, 2 * trials), [32, 64, 128, 256], LINEAR, OCCAM),
+        (boolean_cell("conjunction", "conjunction", 1, 32, 2 * trials), [32, 64, 128, 256], LINEAR, OCCAM),
         (boolean_cell("three-cnf", "cnf", 3, 8, trials), [4, 8, 16, 32], CUBIC, CNF_OCCAM),
     ]
     found: list[Check] = []
@@ -48,5 +48,5 @@ CLAIM = Claim(
         "are negative. Under uniform bits such a target would be almost always false, and no example would be needed."
     ],
     checks=checks,
-    timed_n=lambda variables, k, epsilon: math.comb(variables, k) / (4 * epsilon),
+    timed_n=lambda d, k, epsilon: math.comb(d, k) / (4 * epsilon),
 )

@@ -1,58 +1,42 @@
 import math
 
-import pandas as pd
-
-from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Limit, Profile, Rate
+from suite.claims import (
+    EPSILON,
+    Axis,
+    Bound,
+    Cell,
+    Check,
+    Claim,
+    Formula,
+    Limit,
+    Profile,
+    Rate,
+    Scale,
+    make_problem,
+)
 from suite.claims.slides._boolean import (
     EPSILONS,
     HARD_DISTRIBUTION,
     VARIABLES,
     boolean_cell,
     over_variables,
-    sample_and_score,
     term_count,
 )
-from suite.claims.slides._data import data_problem, only_with, read_table
-from suite.measure.trial import Row, Trial
-from suite.problems.boolean import concepts, distributions
-
-MUSHROOM = "agaricus-lepiota.data"
-MUSHROOM_COLUMNS = """
-    class cap-shape cap-surface cap-color bruises odor gill-attachment gill-spacing gill-size gill-color stalk-shape
-    stalk-root stalk-surface-above-ring stalk-surface-below-ring stalk-color-above-ring stalk-color-below-ring
-    veil-type veil-color ring-number ring-type spore-print-color population habitat
-"""
+from suite.claims.slides._data import only_with
+from suite.claims.slides._listings import MUSHROOM, mushroom_list
 
 
-def occam_sample(variables: int, k: int, epsilon: float, delta: float) -> float:
-    terms = term_count(variables, k)
+def occam_sample(d: int, k: int, epsilon: float, delta: float) -> float:
+    terms = term_count(d, k)
     return (terms * math.log(3) + math.lgamma(terms + 1) + math.log(1 / delta)) / epsilon
 
 
 OCCAM = Formula(r"$(\ln(3^N N!) + \ln(1/\delta))/\epsilon$", occam_sample)
-STATED = Formula(r"$n^k\,\ln n/\epsilon$", lambda variables, k, epsilon: variables**k * math.log(variables) / epsilon)
+STATED = Formula(r"$n^k\,\ln n/\epsilon$", lambda d, k, epsilon: d**k * math.log(d) / epsilon)
 
 
-def parity_trial(trial: Trial) -> Row:
-    variables = trial.cell["variables"]
-    target = concepts.parity(trial.streams("target").permutation(variables)[:2].tolist())
-    return sample_and_score(trial, distributions.uniform(target, variables))
-
-
-def mushroom_trial(trial: Trial) -> list[Row]:
-    table = read_table(trial, names=MUSHROOM_COLUMNS.split())
-    X, y = pd.get_dummies(table.iloc[:, 1:], prefix_sep=" = "), table["class"]
-    learner = trial.learner()
-    trial.timed(lambda: learner.fit(X, y))
-    errors = int((learner.predict(X) != y).sum())
-    return [
-        {"rule": i, "if": condition or "otherwise", "then": label, "rows": int(rows), "errors_of_the_list": errors}
-        for i, ((condition, label), rows) in enumerate(zip(learner.rules(), learner.coverage_, strict=True), 1)
-    ]
-
-
-def lists(k: int, variables: int, trials: int) -> Cell:
-    return boolean_cell("decision-list", "decision_list", k, variables, trials, settings={"k": k}, label=f"k = {k}")
+def lists(k: int, d: int, trials: int) -> Cell:
+    return boolean_cell("decision-list", "decision-list", k, d, trials, settings={"k": k}, label=f"k = {k}")
 
 
 def checks(profile: Profile) -> list[Check]:
@@ -63,9 +47,9 @@ def checks(profile: Profile) -> list[Check]:
     ]
     by_epsilon = [*lists(1, 16, trials).sweep(epsilon=epsilons), *lists(2, 8, trials).sweep(epsilon=epsilons)]
     uniform = lists(2, 8, trials // 3).but(marginal="uniform", label="k = 2, uniform bits")
-    parity = Cell("decision-list", {"concept": "parity", "variables": 6}, 100, 0.1, max_n=2**12, trial=parity_trial)
+    parity = Cell("decision-list", make_problem("parity", d=6), 100, 0.1, max_n=2**12)
     short, long = (parity.but(settings={"k": k, "on_inconsistent": "best-effort"}, label=f"k = {k}") for k in (1, 2))
-    length = Axis("k", "$k$", "linear")
+    length = Axis("label", "longest term", Scale.CATEGORY)
     found: list[Check] = [
         Rate(by_size, VARIABLES, STATED),
         Bound(by_size, VARIABLES, OCCAM, title="Occam's bound"),
@@ -87,19 +71,7 @@ def checks(profile: Profile) -> list[Check]:
         ),
         Limit([long], length, title="Parity", note="Rules of two literals do compute it."),
     ]
-    if mushroom := data_problem(MUSHROOM):
-        found.append(
-            Exhibit(
-                [Cell("decision-list", mushroom, trials=1, n=1, trial=mushroom_trial)],
-                Axis("rule", "rule", "linear"),
-                quantity="errors_of_the_list",
-                view="listing",
-                title="A 1-decision list for every mushroom",
-                note="The attributes are one-hot encoded, with the file's letters for their values; e is edible "
-                "and p poisonous. Data donated by Jeff Schlimmer to the UCI repository, doi:10.24432/C5959T.",
-            )
-        )
-    return found
+    return [*found, *mushroom_list()]
 
 
 CLAIM = Claim(
@@ -125,5 +97,5 @@ CLAIM = Claim(
         only_with(MUSHROOM, "The list for the mushroom data"),
     ],
     checks=checks,
-    timed_n=lambda variables, k, epsilon: term_count(variables, k) / (4 * epsilon),
+    timed_n=lambda d, k, epsilon: term_count(d, k) / (4 * epsilon),
 )

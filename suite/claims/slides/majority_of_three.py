@@ -1,17 +1,6 @@
-from dataclasses import dataclass
-from typing import Self
+from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile, Scale, make_problem, problem
 
-import numpy as np
-
-from suite.arrays import Array, Floats, Signs, signs
-from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile, problem
-from suite.claims.slides._boolean import exact_error
-from suite.measure.trial import Row, Trial
-from suite.problems.finite import FiniteProblem
-from suite.solvers.threshold import best_threshold
-
-WEAK_ERROR = Axis("p", "weak error $p$", "linear")
-POINTS = 2**13
+WEAK_ERROR = Axis("p", "weak error $p$", Scale.LINEAR)
 
 
 def after_votes(p: float, depth: int) -> float:
@@ -20,35 +9,8 @@ def after_votes(p: float, depth: int) -> float:
     return p
 
 
-@dataclass
-class Grudging:
-    """Learns a threshold from its sample, and then answers wrongly on the lowest share p of it.
-
-    It errs in the same place whenever it can, so a vote gains nothing unless the distributions are changed.
-    """
-
-    p: float
-
-    def fit(self, X: Floats, y: Signs) -> Self:
-        self.threshold = best_threshold(X[:, 0], y)
-        # The j-th of n draws has mass j/(n + 1) below it on average. One such share is left for the threshold.
-        self.lowest = np.sort(X[:, 0])[max(int(self.p * (len(X) + 1)) - 2, 0)]
-        return self
-
-    def predict(self, X: Array) -> Signs:
-        return signs((X[:, 0] > self.threshold) != (X[:, 0] < self.lowest))
-
-
-def grudging_trial(trial: Trial) -> Row:
-    line = (np.arange(POINTS) + 0.5) / POINTS
-    threshold = FiniteProblem(line[:, None], np.full(POINTS, 1 / POINTS), line > trial.streams("target").random())
-    learner, oracle = trial.learner(estimator=Grudging(trial.cell["p"])), trial.watch(threshold.oracle(trial.streams))
-    trial.timed(lambda: learner.fit_oracle(oracle, trial.n))
-    return exact_error(trial, threshold, learner)
-
-
 def checks(profile: Profile) -> list[Check]:
-    base = Cell("majority-of-three", {"p": 0.3}, 1, epsilon=0.001, n=400, settings={"depth": 1}, trial=grudging_trial)
+    base = Cell("majority-of-three", make_problem("weak-threshold"), 1, epsilon=0.001, n=400, settings={"depth": 1})
     # A deeper vote filters for rarer events, and at small p would draw millions of points.
     plan = [(1, 60, [0.05, 0.1, 0.2, 0.3, 0.4, 0.45]), (2, 20, [0.2, 0.3, 0.4, 0.45]), (3, 8, [0.3, 0.35, 0.4])]
     cells = [
@@ -67,7 +29,7 @@ def checks(profile: Profile) -> list[Check]:
         ),
         Exhibit(
             stumps.sweep(depth=[0, 1, 2, 3]),
-            Axis("depth", "levels", "category"),
+            Axis("depth", "levels", Scale.CATEGORY),
             quantity="error",
             title="Over decision stumps",
             note="The target is a halfspace, and each stump gets n examples.",

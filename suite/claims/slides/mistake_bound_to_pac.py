@@ -1,10 +1,7 @@
 import math
 
-from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, Formula, Profile, Rate
-from suite.claims.slides._boolean import exact_error
+from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, Formula, Profile, Rate, make_problem
 from suite.claims.slides._winnow import winnow_bound
-from suite.measure.trial import Row, Trial
-from suite.problems.boolean.distributions import lone_witnesses
 
 VARIABLES = 64
 STATED = Formula(
@@ -19,17 +16,11 @@ MOST_DRAWS = Formula(
 )
 
 
-def conversion_trial(trial: Trial) -> Row:
-    problem = lone_witnesses(trial.n, trial.cell["r"], 2 * trial.cell["epsilon"], trial.streams("target"))
-    learner, oracle = trial.learner(), trial.watch(problem.oracle(trial.streams))
-    # Far more than the bound, which the learner must meet by stopping of its own accord.
-    trial.timed(lambda: learner.fit_oracle(oracle, 10**7))
-    return exact_error(trial, problem, learner)
-
-
 def conversion(r: int, trials: int) -> Cell:
     settings = {"estimator": "winnow", "mistake_bound": int(winnow_bound(VARIABLES, r))}
-    return Cell("online-to-pac", {"r": r}, trials, 0.05, n=VARIABLES, settings=settings, trial=conversion_trial)
+    problem = make_problem("disjunction", d=VARIABLES, r=r)
+    # Far more examples than the bound, which the learner must meet by stopping of its own accord.
+    return Cell("online-to-pac", problem, trials, 0.05, n=10**7, settings=settings)
 
 
 def checks(profile: Profile) -> list[Check]:

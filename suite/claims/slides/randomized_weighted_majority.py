@@ -1,24 +1,28 @@
 import math
 
-from suite.claims import Axis, Bound, Cell, Check, Claim, Formula, Profile, Rate
-from suite.claims.slides._experts import BEST, EXPERTS, STREAMS, advice_trial, streams
+from suite.claims import Axis, Bound, Cell, Check, Claim, Formula, Profile, Rate, Scale, make_problem
+from suite.claims.slides._experts import BEST, EXPERTS, STREAMS, streams
 
 LEARNER = "randomized-weighted-majority"
-BOUND = Formula(r"$(m\,\ln(1/\beta) + \ln n)/(1-\beta)$", "randomized_bound")
+BOUND = Formula(
+    r"$(m\,\ln(1/\beta) + \ln n)/(1-\beta)$",
+    "(best_expert * log(1 / beta) + log(d)) / (1 - beta)",
+    name="randomized_bound",
+)
 
 
 def checks(profile: Profile) -> list[Check]:
     trials = profile.pick(20, 50)
     by_beta = streams(LEARNER, trials, beta=[0.1, 0.25, 0.5, 0.75, 0.9, 0.95])
-    beta = Axis("beta", r"$\beta$", "linear")
-    coins = Cell(LEARNER, {"stream": "coin flips", "rounds": 1}, 5 * trials, n=16, trial=advice_trial)
+    beta = Axis("beta", r"$\beta$", Scale.LINEAR)
+    coins = Cell(LEARNER, make_problem("experts", d=16, stream="coin flips"), 5 * trials)
     tuned = [
-        coins.but(rounds=rounds, settings={"beta": round(1 / (1 + math.sqrt(4 * math.log(16) / rounds)), 6)})
+        coins.but(n=rounds, settings={"beta": round(1 / (1 + math.sqrt(4 * math.log(16) / rounds)), 6)})
         for rounds in (64, 256, 1024, 4096)
     ]
     return [
         Bound(
-            streams(LEARNER, trials, n=[4, 16, 64, 256, 1024]),
+            streams(LEARNER, trials, d=[4, 16, 64, 256, 1024]),
             EXPERTS,
             BOUND,
             quantity="expected_mistakes",
@@ -29,9 +33,9 @@ def checks(profile: Profile) -> list[Check]:
         Bound(by_beta, beta, BOUND, quantity="mistakes", sense="expectation", title="With the coins tossed"),
         Rate(
             tuned,
-            Axis("rounds", "rounds $T$"),
-            Formula(r"$\sqrt{T\,\ln n}$", lambda rounds, n: math.sqrt(rounds * math.log(n))),
-            quantity="regret",
+            Axis("n", "rounds $T$"),
+            Formula(r"$\sqrt{T\,\ln n}$", lambda n, d: math.sqrt(n * math.log(d))),
+            quantity=Formula("regret", "expected_mistakes - best_expert", name="regret"),
             note="Regret is the expected mistakes less the best expert's. "
             r"Each $T$ has its own $\beta = 1/(1 + \sqrt{4\,\ln n/T})$.",
         ),

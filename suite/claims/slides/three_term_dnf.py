@@ -1,6 +1,7 @@
 import math
+from typing import Any
 
-from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, Exhibit, Profile, Rate
+from suite.claims import EPSILON, Bound, Cell, Check, Claim, Exhibit, Profile, Rate
 from suite.claims.slides._boolean import (
     CNF_OCCAM,
     CUBIC,
@@ -8,30 +9,26 @@ from suite.claims.slides._boolean import (
     HARD_DISTRIBUTION,
     VARIABLES,
     boolean_cell,
-    exact_error,
     occam,
     over_variables,
 )
-from suite.measure.trial import Row, Trial
-from suite.problems.boolean.distributions import colouring
+from suite.problems.boolean.formulas import Colouring
 
 PROPER_OCCAM = occam(lambda n: 3 * math.log(3**n + 1), r"3\,\ln(3^n+1)")
 
 
-def colouring_trial(trial: Trial) -> Row:
-    problem = colouring(trial.n, trial.cell["degree"], trial.streams("graph"))
-    learner = trial.learner()
-    trial.timed(lambda: learner.fit(problem.points, problem.positive))
-    return exact_error(trial, problem, learner) | {"steps": getattr(learner, "steps_", 0)}
+def graphs(learner: str, trials: int, **settings: Any) -> list[Cell]:
+    """Each cell's sample is the whole of a graph."""
+    problems = [Colouring(d) for d in (12, 18, 24, 30, 36, 42)]
+    return [Cell(learner, one, trials, n=one.size, settings=settings) for one in problems]
 
 
 def checks(profile: Profile) -> list[Check]:
     improper = boolean_cell("three-term-dnf", "dnf", 3, 8, profile.pick(100, 250))
     by_size, by_epsilon = over_variables(improper, [4, 8, 16, 32]), improper.sweep(epsilon=profile.pick(*EPSILONS))
-    proper = improper.but(learner="three-term-search").sweep(variables=[4, 8, 12, 16])
-    graph = Cell("three-term-search", {"degree": 4.5}, profile.pick(30, 80), n=8, trial=colouring_trial)
-    capped = graph.but(settings={"max_steps": 3 * 10**8, "on_inconsistent": "best-effort"})
-    vertices, axis = [12, 18, 24, 30, 36, 42], Axis("n", "variables $n$")
+    proper = improper.but(learner="three-term-search").sweep(d=[4, 8, 12, 16])
+    trials = profile.pick(30, 80)
+    capped = graphs("three-term-search", trials, max_steps=3 * 10**8, on_inconsistent="best-effort")
     return [
         Rate(by_size, VARIABLES, CUBIC),
         Bound(by_size, VARIABLES, CNF_OCCAM, title="Occam's bound"),
@@ -39,8 +36,8 @@ def checks(profile: Profile) -> list[Check]:
         Bound(proper, VARIABLES, PROPER_OCCAM, title="Proper search"),
         Exhibit([*by_size, *proper], VARIABLES, title="The price of polynomial time"),
         Exhibit(
-            capped.sweep(n=vertices),
-            axis,
+            capped,
+            VARIABLES,
             quantity="steps",
             statistic="median",
             title="Proper search on graph colouring",
@@ -49,8 +46,8 @@ def checks(profile: Profile) -> list[Check]:
             "and a search that passes max steps is cut off.",
         ),
         Exhibit(
-            [*graph.but(learner="three-term-dnf").sweep(n=vertices), *capped.sweep(n=vertices)],
-            axis,
+            [*graphs("three-term-dnf", trials), *capped],
+            VARIABLES,
             quantity="seconds",
             title="Both learners on graph colouring",
         ),
@@ -79,5 +76,5 @@ CLAIM = Claim(
         "searches.",
     ],
     checks=checks,
-    timed_n=lambda variables, epsilon: math.comb(variables, 3) / (4 * epsilon),
+    timed_n=lambda d, epsilon: math.comb(d, 3) / (4 * epsilon),
 )

@@ -1,56 +1,16 @@
 import math
 
-import numpy as np
+from suite.claims import Bound, Check, Claim, Formula, Profile
+from suite.claims.slides._data import only_with
+from suite.claims.slides._experts import BEST, EXPERTS, STREAMS, streams
+from suite.claims.slides._listings import BLUEBIRDS, weighted_majority_tables
 
-from suite.arrays import Floats
-from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile
-from suite.claims.slides._data import data_problem, only_with, read_table
-from suite.claims.slides._experts import BEST, EXPERTS, STREAMS, follow, streams
-from suite.measure.trial import Row, Trial
-
-BLUEBIRDS = "bluebirds.csv"
-BOUND = Formula(r"$2.41\,(m + \lg n)$", "bound")
-RAIN_FORECASTS = ["101", "010", "101", "011", "101"]
-
-
-def slide_trial(trial: Trial) -> list[Row]:
-    X, rain = np.array([[digit == "1" for digit in day] for day in RAIN_FORECASTS]), np.ones(1, dtype=bool)
-
-    def days() -> list[Row]:
-        learner, rows = trial.learner().start(3), []
-        for day, advice in enumerate(X):
-            weights, prediction = learner.weights_, int(learner.predict(advice[None])[0])
-            learner.partial_fit(advice[None], rain)
-            shown = {"advice": " ".join(RAIN_FORECASTS[day]), "weights": _listed(weights)}
-            vote = {"weight_for_0": weights[~advice].sum(), "weight_for_1": weights[advice].sum()}
-            result = {"prediction": prediction, "truth": 1, "mistakes": learner.mistakes_}
-            result["weights_after"] = _listed(learner.weights_)
-            rows.append({"day": day + 1} | shown | vote | result)
-        return rows
-
-    return trial.timed(days)
-
-
-def _listed(weights: Floats) -> str:
-    return ", ".join(f"{weight:g}" for weight in weights)
-
-
-def bluebirds_trial(trial: Trial) -> list[Row]:
-    table = read_table(trial)
-    X, y = table.filter(like="worker").to_numpy(dtype=bool), table["gold"].to_numpy(dtype=bool)
-    row = follow(trial, X, y)
-    mistakes = {
-        "the best worker, in hindsight": row["best_expert"],
-        "Weighted Majority": row["mistakes"],
-        "the plain majority": int(((X.mean(axis=1) > 0.5) != y).sum()),
-        "the bound on Weighted Majority": row["bound"],
-    }
-    return [{"who": who, "mistakes": float(count), "images": len(y)} for who, count in mistakes.items()]
+BOUND = Formula(r"$2.41\,(m + \lg n)$", "(best_expert * log(2) + log(d)) / log(4 / 3)", name="bound")
 
 
 def checks(profile: Profile) -> list[Check]:
     trials = profile.pick(20, 50)
-    by_experts = streams("weighted-majority", trials, n=[4, 16, 64, 256, 1024, 4096])
+    by_experts = streams("weighted-majority", trials, d=[4, 16, 64, 256, 1024, 4096])
     by_best = streams("weighted-majority", trials, m=profile.pick([1, 4, 16, 64, 256], [1, 4, 16, 64, 256, 1024]))
     # The adversary and the learner are both deterministic, so one trial says everything.
     by_experts, by_best = (
@@ -58,40 +18,20 @@ def checks(profile: Profile) -> list[Check]:
         for cells in (by_experts, by_best)
     )
     adversary = by_best[-1].but(label="")
-    found: list[Check] = [
+    return [
         Bound(by_experts, EXPERTS, BOUND, quantity="mistakes", note=STREAMS),
         Bound(by_best, BEST, BOUND, quantity="mistakes"),
         Bound(
-            adversary.but(m=0).sweep(n=[4, 16, 64, 256, 1024, 4096]),
+            adversary.but(m=0).sweep(d=[4, 16, 64, 256, 1024, 4096]),
             EXPERTS,
             BOUND,
             quantity="mistakes",
-            reference=Formula(r"$\lg n$", lambda n: math.log2(n)),
+            reference=Formula(r"$\lg n$", lambda d: math.log2(d)),
             title="Even with a perfect expert",
             note=r"On every pattern of advice, any deterministic learner can be made to err exactly $\lg n$ times.",
         ),
-        Exhibit(
-            [Cell("weighted-majority", {"data": "slide 50"}, trials=1, n=3, trial=slide_trial)],
-            Axis("day", "day", "linear"),
-            quantity="mistakes",
-            view="listing",
-            title="Slide 50's table",
-            note="Three experts forecast rain.",
-        ),
+        *weighted_majority_tables(),
     ]
-    if bluebirds := data_problem(BLUEBIRDS):
-        found.append(
-            Exhibit(
-                [Cell("weighted-majority", bluebirds, trials=1, n=1, settings={"beta": 0.5}, trial=bluebirds_trial)],
-                Axis("who", "who", "category"),
-                quantity="mistakes",
-                view="listing",
-                title="Crowd workers as experts",
-                note="The workers say which of two bluebirds an image shows, and the images come in the order of the "
-                "file. Data by Peter Welinder, Caltech (2011).",
-            )
-        )
-    return found
 
 
 CLAIM = Claim(

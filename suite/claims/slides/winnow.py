@@ -1,11 +1,11 @@
 import math
 
-from suite.claims import Axis, Bound, Check, Claim, Exhibit, Formula, Profile, Rate
+from suite.claims import Axis, Bound, Check, Claim, Exhibit, Formula, Profile, Rate, Scale
 from suite.claims.slides._winnow import RELEVANT, stream_cell, winnow_bound
 
-BITS = Axis("n", "variables $n$")
+BITS = Axis("d", "variables $n$")
 BOUND = Formula(r"$2 + 3r\,(1 + \lg n)$", winnow_bound)
-LOGARITHMIC = Formula(r"$r\,\lg n$", lambda n, r: r * math.log2(n))
+LOGARITHMIC = Formula(r"$r\,\lg n$", lambda d, r: r * math.log2(d))
 SIZES = [16, 64, 256, 1024, 4096]
 
 
@@ -16,13 +16,13 @@ def checks(profile: Profile) -> list[Check]:
         stream_cell("winnow", "adversarial", trials, r=4),
         stream_cell("winnow", "unit vectors", 1, r=4),
     ]
-    by_size = [cell for stream in streams for cell in stream.sweep(n=SIZES)]
+    by_size = [cell for stream in streams for cell in stream.sweep(d=SIZES)]
     by_relevant = [cell for stream in streams for cell in stream.sweep(r=[1, 2, 4, 8, 16])]
-    perceptron = streams[0].but(learner="perceptron")
+    perceptron = streams[0].but(learner="perceptron", signed=True)
     hadamard = stream_cell("winnow", "Hadamard", 2, r=1)
-    orthogonal = hadamard.but(learner="perceptron", settings={"fit_intercept": False}).sweep(n=SIZES)
-    both = [*perceptron.sweep(n=SIZES), *orthogonal]
-    exact = Formula(r"$r\,\lceil \lg n \rceil$", lambda n, r: r * math.ceil(math.log2(n)))
+    orthogonal = hadamard.but(learner="perceptron", signed=True, settings={"fit_intercept": False}).sweep(d=SIZES)
+    both = [*perceptron.sweep(d=SIZES), *orthogonal]
+    exact = Formula(r"$r\,\lceil \lg n \rceil$", lambda d, r: r * math.ceil(math.log2(d)))
     return [
         Bound(
             by_size,
@@ -38,14 +38,14 @@ def checks(profile: Profile) -> list[Check]:
         Bound(by_relevant, RELEVANT, BOUND, quantity="mistakes", by=["stream"], reference=exact),
         Rate(
             by_size,
-            Axis("n", r"$\ln n$", "log"),
+            Axis("d", r"$\ln n$", Scale.LOG),
             LOGARITHMIC,
             quantity="mistakes",
             worst_of="stream",
             title="The costliest stream",
         ),
         Rate(by_relevant, RELEVANT, LOGARITHMIC, quantity="mistakes", worst_of="stream", title="The costliest stream"),
-        Rate(both, BITS, Formula("$r\\,n$", lambda n, r: r * n), quantity="mistakes", by=["stream"]),
+        Rate(both, BITS, Formula("$r\\,n$", lambda d, r: r * d), quantity="mistakes", by=["stream"]),
         Bound(
             both,
             BITS,
@@ -58,14 +58,14 @@ def checks(profile: Profile) -> list[Check]:
             r"so it makes exactly $n$ mistakes.",
         ),
         Exhibit(
-            [*streams[0].sweep(n=SIZES), *hadamard.sweep(n=SIZES), *both],
+            [*streams[0].sweep(d=SIZES), *hadamard.sweep(d=SIZES), *both],
             BITS,
             quantity="mistakes",
             by=["stream"],
             title="Both learners on the same streams",
         ),
         Exhibit(
-            streams[0].sweep(learner=["winnow", "perceptron"], r=[1, 2, 4, 8, 16]),
+            [cell for one in (streams[0], perceptron) for cell in one.sweep(r=[1, 2, 4, 8, 16])],
             RELEVANT,
             quantity="mistakes",
             title="Both learners on the random stream",

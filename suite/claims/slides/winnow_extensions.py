@@ -5,12 +5,18 @@ from suite.claims.slides._winnow import RELEVANT, stream_cell
 
 FLIPPED = Axis("flipped", "flipped labels")
 ADDITIONS = Axis("additions", "variables added $c$")
-NOISY = Formula(r"$2 + 3r\,(1 + \lg n) + 3A$", "noisy_bound")
-DRIFTING = Formula(
-    r"$5c\,(\lceil \lg n \rceil + 1) + 4$", lambda n, additions: 5 * additions * (math.ceil(math.log2(n)) + 1) + 4
+NOISY = Formula(
+    r"$2 + 3r\,(1 + \lg n) + 3A$", "2 + 3 * r * (1 + log(d) / log(2)) + 3 * attribute_errors", name="noisy_bound"
 )
-UNBOUNDED = Formula(r"$5r\,\lceil \lg 2n \rceil$", lambda n, r: 5 * r * math.ceil(math.log2(2 * n)))
-RANDOMIZED = Formula(r"$\alpha\,(A + r\,\ln(n/r)/\ln\alpha)$", "randomized_bound")
+DRIFTING = Formula(
+    r"$5c\,(\lceil \lg n \rceil + 1) + 4$", lambda d, additions: 5 * additions * (math.ceil(math.log2(d)) + 1) + 4
+)
+UNBOUNDED = Formula(r"$5r\,\lceil \lg 2n \rceil$", lambda d, r: 5 * r * math.ceil(math.log2(2 * d)))
+RANDOMIZED = Formula(
+    r"$\alpha\,(A + r\,\ln(n/r)/\ln\alpha)$",
+    "alpha * (attribute_errors + r * log(d / r) / log(alpha))",
+    name="randomized_bound",
+)
 
 
 def checks(profile: Profile) -> list[Check]:
@@ -20,7 +26,7 @@ def checks(profile: Profile) -> list[Check]:
     additions = [8, 24, 64, 160, 400]
     drifting = stream_cell("drifting-winnow", "drifting", trials // 2, r=3, additions=8).sweep(additions=additions)
     burial = stream_cell("drifting-winnow", "burial", 1, additions=8).sweep(additions=additions)
-    unbounded = stream_cell("unbounded-winnow", "unbounded", trials // 2, n=32, r=4)
+    unbounded = stream_cell("unbounded-winnow", "unbounded", trials // 2, d=32, r=4)
     return [
         Bound(noisy, FLIPPED, NOISY, quantity="mistakes", title="A noisy target"),
         Bound([*drifting, *burial], ADDITIONS, DRIFTING, quantity="mistakes", by=["stream"], title="A drifting target"),
@@ -34,8 +40,8 @@ def checks(profile: Profile) -> list[Check]:
             note=r"The burial stream drags $c/2$ weights down $c/2$ times, and then adds those variables one by one.",
         ),
         Bound(
-            unbounded.sweep(n=[4, 16, 64, 256]),
-            Axis("n", "active attributes $n$"),
+            unbounded.sweep(d=[4, 16, 64, 256]),
+            Axis("d", "active attributes $n$"),
             UNBOUNDED,
             quantity="mistakes",
             title="Unboundedly many attributes",

@@ -43,6 +43,7 @@ class ThreeTermSearch(RuleLearner):
         budget = min(self.max_steps, 2**62)
         found, self.steps_ = search(np.unique(words[y > 0]), np.unique(words[y < 0]), budget, tested, values)
         self.consistent_ = True
+        self.diagnostics_ = {"steps": self.steps_}
         if found >= 0:
             pairs = zip(tested[:found].tolist(), values[:found].tolist(), strict=True)
             terms = [

@@ -8,7 +8,7 @@ import numpy as np
 from suite.arrays import Floats
 from suite.errors import TooLargeError
 from suite.oracle import Band
-from suite.problems.frame import Frame
+from suite.problems.targets import Frame
 
 CHUNK_NUMBERS = 2**20
 MAX_REJECTED_NUMBERS = 2**33

@@ -8,8 +8,8 @@ import numpy as np
 from suite.arrays import Floats
 from suite.errors import InputError
 from suite.oracle import Band
-from suite.problems.frame import Frame
 from suite.problems.marginals.base import Marginal
+from suite.problems.targets import Frame
 
 
 class Discrete(Marginal):

@@ -8,9 +8,9 @@ from scipy import special
 
 from suite.arrays import Floats, unit
 from suite.errors import InputError
-from suite.problems.frame import Frame
 from suite.problems.marginals.base import Marginal
 from suite.problems.normals import standard_normal
+from suite.problems.targets import Frame
 
 _STRETCH = 30.0
 _LEAST_MARGIN = 1e-8
@@ -78,7 +78,8 @@ class LongServedioVotes(Marginal):
         if frame.d != 21:
             raise InputError(f"{self.name} needs d = 21, got {frame.d}")
         super().__init__(frame)
-        mirror = unit(unit(np.ones(21)) - frame.target)
+        gap = unit(np.ones(21)) - frame.target
+        mirror = unit(gap) if gap.any() else gap
         self.reflection = np.eye(21) - 2 * np.outer(mirror, mirror)
 
     def sample(self, n: int, rng: np.random.Generator) -> Floats:

@@ -4,9 +4,9 @@ import numpy as np
 
 from suite.arrays import Floats
 from suite.errors import InputError
-from suite.problems.frame import Frame
 from suite.problems.marginals.base import Marginal
 from suite.problems.normals import standard_normal
+from suite.problems.targets import Frame
 
 # The second component's covariance, across the target and along it.
 _NEEDLE = np.linalg.cholesky([[8, 0.1], [0.1, 0.0024]])

@@ -12,7 +12,7 @@ from suite.oracle import Band, Sample
 from suite.problems.marginals.base import CHUNK_NUMBERS, Marginal
 from suite.problems.marginals.discrete import Discrete
 from suite.problems.marginals.spherical import Spherical
-from suite.problems.noises.base import PlanarNoise
+from suite.problems.noises.base import Family, PlanarNoise
 from suite.problems.streams import Streams
 
 # A cutoff with this many sampled points below it spends the budget with a standard error of 2%.
@@ -24,6 +24,7 @@ class LabelAdversary(PlanarNoise):
     """Ranks the points, and flips every label below the rank that has mass nu."""
 
     adversarial = True
+    family = Family.ADVERSARIAL
     min_d = 2
 
     def __init__(self, nu: float, marginal: Marginal, streams: Streams) -> None:

@@ -2,15 +2,44 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, ClassVar
 
 import numpy as np
 
-from suite.arrays import Floats, angle, signs
+from suite.arrays import Floats, Signs, angle, signs
 from suite.errors import InputError
 from suite.oracle import Band, Sample
 from suite.problems.marginals.base import Marginal
+from suite.problems.marginals.spherical import Spherical
 from suite.problems.streams import Streams
+
+_QUANTILES = (np.arange(2**14) + 0.5) / 2**14 - 0.5
+
+
+class Family(StrEnum):
+    """The noise models of the theory. A theorem is about a whole family."""
+
+    NONE = "No noise"
+    RANDOM = "Random noise"
+    CLASS_CONDITIONAL = "Class-conditional noise"
+    BOUNDED = "Bounded noise"
+    TSYBAKOV = "Tsybakov noise"
+    ADVERSARIAL = "Adversarial labels"
+    MALICIOUS = "Malicious points"
+
+
+def flipped(y: Signs, probability: Floats | float, rng: np.random.Generator) -> Signs:
+    """Each label, flipped independently. From equal generators, a higher probability only adds flips."""
+    return y * signs(rng.random(len(y)) >= probability)
+
+
+def require_positive(noise: str, option: str, value: Any) -> float:
+    """An option of a noise, refused unless it is a finite number above 0."""
+    if not (isinstance(value, int | float) and 0 < value < math.inf):
+        raise InputError(f"{noise} needs a {option} above 0, got {value}")
+    return value
 
 
 class Noise(ABC):
@@ -19,6 +48,10 @@ class Noise(ABC):
     name: ClassVar[str]
     # Against an adversary nu is a budget that stands in for opt, and epsilon bounds the disagreement.
     adversarial: ClassVar[bool] = False
+    family: ClassVar[Family] = Family.BOUNDED
+    # A noise that takes no nu sets its own ceiling on a flip, and says what a learner may be told.
+    takes_nu: ClassVar[bool] = True
+    told: Mapping[str, float] = {}
     min_d: ClassVar[int] = 1
     # Keys of the problem that are passed to __init__ by name.
     options: ClassVar[tuple[str, ...]] = ()
@@ -41,7 +74,7 @@ class Noise(ABC):
         X, draws = self.clean_points(n, band)
         y = signs(self.frame.along(X))
         if self.nu:
-            y *= signs(self.streams("flips").random(n) >= self.checked(self.flip_probability(X), n))
+            y = flipped(y, self.checked(self.flip_probability(X), len(X)), self.streams("flips"))
         return Sample(X, y, draws)
 
     def checked(self, flips: Floats | float, n: int) -> Floats:
@@ -83,6 +116,12 @@ class PlanarNoise(Noise):
     def excess_error(self, w: Floats, theta: float) -> float | None:
         """A closed form, if there is one, at angle theta on a spherical marginal without offsets."""
         return None
+
+    def distances(self) -> Floats | None:
+        """Evenly spaced quantiles of `along`, where the marginal gives them."""
+        if not (isinstance(self.marginal, Spherical) and self.marginal.smooth):
+            return None
+        return self.marginal.position(_QUANTILES) + self.frame.offset
 
     def disagreement_within(self, w: Floats, theta: float, turn: float) -> float:
         """The mass on which the target differs from both w and itself turned by `turn` towards the side.

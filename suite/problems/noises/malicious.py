@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from suite.arrays import Array, Floats, signs, unit
-from suite.errors import InputError
 from suite.oracle import Band, Sample
 from suite.problems.marginals.base import Marginal
-from suite.problems.noises.base import PlanarNoise
+from suite.problems.noises.base import Family, PlanarNoise, require_positive
 from suite.problems.streams import Streams
 
 # A band may be open on one side. For finding its middle, it ends here.
@@ -23,14 +22,13 @@ class SpikeAttack(PlanarNoise):
 
     name = "malicious-spike"
     adversarial = True
+    family = Family.MALICIOUS
     min_d = 2
     options = ("radius",)
 
     def __init__(self, nu: float, marginal: Marginal, streams: Streams, radius: float | None = None) -> None:
         super().__init__(nu, marginal, streams)
-        if radius is not None and not 0 < radius < math.inf:
-            raise InputError(f"{self.name} needs a radius above 0, got {radius}")
-        self.radius = radius
+        self.radius = None if radius is None else require_positive(self.name, "radius", radius)
 
     def default_radius(self, share: float) -> float:
         """How far out the point lies, when it makes up this share of what the learner sees."""

@@ -1,15 +1,12 @@
 """Bounded noise that depends on the distance to the true boundary."""
 
-import math
-
 import numpy as np
 
 from suite.arrays import Floats
-from suite.errors import InputError
 from suite.oracle import Band
 from suite.problems.marginals.base import Marginal
 from suite.problems.marginals.spherical import Spherical
-from suite.problems.noises.base import PlanarNoise
+from suite.problems.noises.base import PlanarNoise, require_positive
 from suite.problems.streams import Streams
 
 
@@ -22,9 +19,7 @@ class NearNoise(PlanarNoise):
 
     def __init__(self, nu: float, marginal: Marginal, streams: Streams, width: float = 0.5) -> None:
         super().__init__(nu, marginal, streams)
-        if not 0 < width < math.inf:
-            raise InputError(f"{self.name} needs a width above 0, got {width}")
-        self.width = width
+        self.width = require_positive(self.name, "width", width)
 
     def flip_in_plane(self, along: Floats, across: Floats) -> Floats:
         return np.where((np.abs(along) <= self.width) == self._near, self.nu, 0.0)

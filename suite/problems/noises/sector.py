@@ -31,7 +31,7 @@ class SectorNoise(PlanarNoise):
     def __init__(self, nu: float, marginal: Marginal, streams: Streams, angle: float | None = None) -> None:
         super().__init__(nu, marginal, streams)
         self.angle = default_angle(nu) if angle is None else angle
-        if not 0 <= self.angle < math.pi:
+        if not (isinstance(self.angle, int | float) and 0 <= self.angle < math.pi):
             raise InputError(f"{self.name} needs an angle of at least 0 and below pi, got {angle}")
 
     def flip_in_plane(self, along: Floats, across: Floats) -> Floats:

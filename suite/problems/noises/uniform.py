@@ -3,13 +3,14 @@
 import math
 
 from suite.arrays import Floats
-from suite.problems.noises.base import PlanarNoise
+from suite.problems.noises.base import Family, PlanarNoise
 
 
 class RandomClassificationNoise(PlanarNoise):
     """Random classification noise: every label is flipped with probability nu."""
 
     name = "rcn"
+    family = Family.RANDOM
 
     def flip_probability(self, X: Floats) -> float:
         return self.nu
@@ -28,3 +29,4 @@ class NoNoise(RandomClassificationNoise):
     """No noise: the realizable case."""
 
     name = "none"
+    family = Family.NONE

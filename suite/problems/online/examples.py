@@ -54,7 +54,7 @@ def hadamard_rows(n: int, rng: np.random.Generator) -> Examples:
 
 
 def hunted_rows(n: int, r: int, player: Any, rounds: int, rng: np.random.Generator) -> Examples:
-    """The adversary who tries rows on `player`, which must have started, and presents one that it gets wrong.
+    """The adversary who tries rows on `player`, and presents one that it gets wrong.
 
     It tries random negative rows first, then each relevant bit among irrelevant ones, from many down to none.
     It stops early once the player gets them all right.

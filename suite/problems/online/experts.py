@@ -10,9 +10,9 @@ from suite.arrays import Array
 Advice = tuple[Array, Array]
 
 
-def one_good_expert(n: int, m: int, rng: np.random.Generator) -> Advice:
-    """One expert errs in m random rounds of 4m + 64. Each other errs at its own rate, from 0.3 to 0.7."""
-    rounds = 4 * m + 64
+def one_good_expert(n: int, m: int, rng: np.random.Generator, rounds: int | None = None) -> Advice:
+    """One expert errs in m random rounds, by default of 4m + 64. The others err at rates of 0.3 to 0.7."""
+    rounds = rounds or 4 * m + 64
     wrong = rng.random((rounds, n)) < rng.uniform(0.3, 0.7, n)
     wrong[:, rng.integers(n)] = rng.permutation(rounds) < m
     return _advice(wrong, rng)
@@ -31,7 +31,7 @@ def coin_flips(n: int, rounds: int, rng: np.random.Generator) -> Advice:
 
 
 def contradiction(n: int, m: int, player: Any) -> Advice:
-    """The adversary who makes the truth the opposite of each prediction of `player`, which must have started.
+    """The adversary who makes the truth the opposite of each prediction of `player`.
 
     First ⌊lg n⌋ rounds show every pattern of advice, so one expert stays perfect. Then 2m rounds set half of the
     experts against the other half, so the best errs about m times. A deterministic player errs in every round.

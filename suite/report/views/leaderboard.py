@@ -7,12 +7,12 @@ import numpy as np
 import seaborn as sns
 from matplotlib.colors import LogNorm
 
-from suite.analysis.bootstrap import STALLED
 from suite.analysis.standings import standings
 from suite.analysis.verdicts import Outcome
 from suite.report.figures import conditions
 from suite.report.style import Block, FigureBlock, literal, new_figure, number
 from suite.results.cell import describe_value
+from suite.results.terms import Status
 
 _DEAREST = 32
 _MISSED = "0.9"
@@ -36,7 +36,7 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
             text = number(float(f"{entry.costs['draws'].value:.3g}"))
         else:
             missed[row, column] = 1
-            text = f"{'✕' if entry.status == STALLED else '△'} {entry.last_loss.value:.2g}"
+            text = f"{'✕' if entry.status == Status.STALLED else '△'} {entry.last_loss.value:.2g}"
         look = {"color": "white" if ratios[row, column] < 8 else "0.1", "fontsize": 7}
         weight = "bold" if ratios[row, column] == 1 else "normal"
         ax.text(column + 0.5, row + 0.5, text, look, ha="center", va="center", fontweight=weight)

@@ -6,16 +6,9 @@ import pandas as pd
 
 from suite.analysis.standings import Choice, Standing, cheapest, standings
 from suite.analysis.verdicts import Outcome
+from suite.catalog import NOISES
 from suite.report.style import Block, TableBlock
 
-# By the first word of the noise's name.
-_KINDS = {
-    "none": "No noise",
-    "rcn": "Random noise",
-    "massart": "Bounded noise",
-    "adversarial": "Adversarial labels",
-    "malicious": "Malicious points",
-}
 _COLUMNS = {"draws": "If draws are scarce", "labels": "If labels are scarce", "seconds": "If time is scarce"}
 
 
@@ -23,7 +16,7 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     entries = standings(outcomes)
     situations: dict[str, list[Standing]] = {}
     for entry in entries:
-        situations.setdefault(_KINDS.get(entry.noise.partition("-")[0], entry.noise), []).append(entry)
+        situations.setdefault(_family(entry.noise), []).append(entry)
     situations["Nothing is known"] = entries
     yield TableBlock(
         pd.DataFrame(_advice(name, some) for name, some in situations.items()),
@@ -32,6 +25,10 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
         "cannot tell from it at 95%. In brackets is a learner that is surely cheaper, but reaches only some of "
         "the problems, at least half. This is computed from the tables above, and holds for their d and ε.",
     )
+
+
+def _family(noise: str) -> str:
+    return NOISES.load(noise).family if noise in NOISES.entries else noise
 
 
 def _advice(situation: str, entries: Sequence[Standing]) -> dict[str, str]:

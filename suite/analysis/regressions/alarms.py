@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
-from suite.analysis.changes import Change
-from suite.analysis.findings import BETTER, BROKEN, NOTE, WORSE, Finding
-from suite.analysis.significance import FEWEST_TRIALS, Growth, chance_of_more_failures, pooled_growth
+from suite.analysis.regressions.changes import Change
+from suite.analysis.regressions.findings import BETTER, BROKEN, NOTE, WORSE, Finding
+from suite.analysis.regressions.significance import FEWEST_TRIALS, Growth, chance_of_more_failures, pooled_growth
 
 # The chance that a run raises an alarm when only its random numbers have changed.
 FALSE_ALARMS = 0.01
@@ -26,7 +26,7 @@ Subject = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
-class Suspect(Generic[Value]):
+class CellDifference(Generic[Value]):
     """A change, or a table of failed trials, in a cell whose rows differ."""
 
     # Its claim, learner and figure.
@@ -42,7 +42,7 @@ class _Group(Generic[Value]):
     level: str
     subject: Subject
     where: str
-    members: list[Suspect[Value]]
+    members: list[CellDifference[Value]]
 
     @property
     def by_problem(self) -> list[list[Value]]:
@@ -52,7 +52,7 @@ class _Group(Generic[Value]):
         return list(problems.values())
 
 
-def judge_changes(suspects: Sequence[Suspect[Change]]) -> tuple[list[Finding], dict[Subject, Growth]]:
+def judge_changes(suspects: Sequence[CellDifference[Change]]) -> tuple[list[Finding], dict[Subject, Growth]]:
     """For each subject and direction, the widest group that changed beyond chance; and each subject's growth."""
     findings: dict[tuple[Subject, str], Finding] = {}
     growths: dict[Subject, Growth] = {}
@@ -73,7 +73,7 @@ def judge_changes(suspects: Sequence[Suspect[Change]]) -> tuple[list[Finding], d
     return list(findings.values()), growths
 
 
-def judge_failures(suspects: Sequence[Suspect[pd.DataFrame]]) -> list[Finding]:
+def judge_failures(suspects: Sequence[CellDifference[pd.DataFrame]]) -> list[Finding]:
     findings: dict[Subject, Finding] = {}
     for group, threshold in _tests(suspects, _FAILURE_SHARES):
         table = pd.concat([member.value for member in group.members])
@@ -92,10 +92,12 @@ def judge_failures(suspects: Sequence[Suspect[pd.DataFrame]]) -> list[Finding]:
 
 
 def _tests(
-    suspects: Sequence[Suspect[Value]], shares: dict[str, float], apart: Callable[[Value], Any] = lambda value: None
+    suspects: Sequence[CellDifference[Value]],
+    shares: dict[str, float],
+    apart: Callable[[Value], Any] = lambda value: None,
 ) -> Iterator[tuple[_Group[Value], float]]:
     """Each group, the widest first, with the p-value that it has to beat. `apart` tells what may not be pooled."""
-    groups: dict[tuple[str, Subject, str, Any], list[Suspect[Value]]] = {}
+    groups: dict[tuple[str, Subject, str, Any], list[CellDifference[Value]]] = {}
     for level in shares:
         for suspect in suspects:
             for name in {"claim": [""], "sweep": suspect.sweeps, "cell": [suspect.cell]}[level]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from suite.analysis.changes import Change
+from suite.analysis.regressions.changes import Change
 
 # Fewer trials than this can agree by accident, so they say nothing of their own spread.
 FEWEST_TRIALS = 5

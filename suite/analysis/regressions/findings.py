@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from suite.analysis.significance import Growth
+from suite.analysis.regressions.significance import Growth
 
 # The first three fail a comparison. The order is that of the table.
 WORSE, BROKEN, MISSING = "worse", "broken", "missing"
@@ -15,12 +15,17 @@ class Finding:
     status: str
     claim: str
     learner: str
-    figure: str
+    metric: str
     detail: str
 
     @property
     def fails(self) -> bool:
         return self.status in (WORSE, BROKEN, MISSING)
+
+    def describe(self) -> dict[str, str | bool]:
+        """The finding as `report --against --json` prints it."""
+        subject = {"claim": self.claim, "learner": self.learner, "figure": self.metric}
+        return {"status": self.status, **subject, "detail": self.detail, "fails": self.fails}
 
 
 @dataclass(frozen=True)
@@ -29,14 +34,14 @@ class Pair:
 
     claim: str
     learner: str
-    figure: str
+    metric: str
     cell: str
     base: float
     head: float
 
 
 @dataclass
-class Comparison:
+class RunComparison:
     base: str
     head: str
     findings: list[Finding] = field(default_factory=list)

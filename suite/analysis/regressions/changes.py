@@ -19,7 +19,7 @@ _MOST_AXIS_VALUES = 32
 
 
 @dataclass(frozen=True)
-class Measured:
+class CellRows:
     cell: Cell
     rows: pd.DataFrame
 
@@ -46,7 +46,7 @@ def same_rows(base: pd.DataFrame, head: pd.DataFrame) -> bool:
     return base.drop(columns=list(filter(is_time, base))).equals(head.drop(columns=list(filter(is_time, head))))
 
 
-def changes(base: Measured, head: Measured, wanted: Collection[tuple[str, str | None]]) -> Iterator[Change]:
+def changes(base: CellRows, head: CellRows, wanted: Collection[tuple[str, str | None]]) -> Iterator[Change]:
     """`wanted` holds each quantity that a check reads, with its axis if that is a column of the rows."""
     wanted = [(name, axis) for name, axis in wanted if not is_time(name) and _in_both(base, head, name)]
     # A check names one cost, and a learner can get worse in another.
@@ -60,7 +60,7 @@ def changes(base: Measured, head: Measured, wanted: Collection[tuple[str, str | 
     return (change for change in found if np.isfinite(change.growth[0]))
 
 
-def at_shared_size(base: Measured, head: Measured) -> tuple[pd.DataFrame, pd.DataFrame] | None:
+def at_shared_size(base: CellRows, head: CellRows) -> tuple[pd.DataFrame, pd.DataFrame] | None:
     """The rows that can be set side by side: of a search, those at the largest n that both runs tried."""
     if not head.cell.searches:
         return base.rows, head.rows
@@ -68,7 +68,7 @@ def at_shared_size(base: Measured, head: Measured) -> tuple[pd.DataFrame, pd.Dat
     return None if n is None else (base.rows[base.rows["n"] == n], head.rows[head.rows["n"] == n])
 
 
-def failed_trials(base: Measured, head: Measured, quantities: Collection[str]) -> pd.DataFrame:
+def failed_trials(base: CellRows, head: CellRows, quantities: Collection[str]) -> pd.DataFrame:
     """For each trial, whether it raised or gave no number: in the columns `base` and `head`."""
     largest = (side.rows[side.rows["n"] == side.rows["n"].max()] for side in (base, head))
     failed = {}
@@ -79,7 +79,7 @@ def failed_trials(base: Measured, head: Measured, quantities: Collection[str]) -
     return pd.concat(failed, axis=1, join="inner")
 
 
-def _search_changes(base: Measured, head: Measured, quantities: list[str]) -> Iterator[Change]:
+def _search_changes(base: CellRows, head: CellRows, quantities: list[str]) -> Iterator[Change]:
     assert head.cell.epsilon is not None
     before, after = (LearningCurve(side.rows, head.cell.epsilon, head.cell.delta) for side in (base, head))
     trials = min(base.cell.trials, head.cell.trials)
@@ -101,7 +101,7 @@ def _search_changes(base: Measured, head: Measured, quantities: list[str]) -> It
         yield _mean_change("error where the target is missed", "", *shared, "loss")
 
 
-def _fixed_changes(base: Measured, head: Measured, quantity: str, axis: str | None) -> Iterator[Change]:
+def _fixed_changes(base: CellRows, head: CellRows, quantity: str, axis: str | None) -> Iterator[Change]:
     if axis is None or not _in_both(base, head, axis) or head.rows[axis].nunique() > _MOST_AXIS_VALUES:
         yield _mean_change(quantity, "", base.rows, head.rows, quantity)
         return
@@ -129,9 +129,9 @@ def _relative_growth(old: Floats, new: Floats) -> Floats:
     return (new - old) / max((abs(old[0]) + abs(new[0])) / 2, _NEGLIGIBLE)
 
 
-def _in_both(base: Measured, head: Measured, column: str) -> bool:
+def _in_both(base: CellRows, head: CellRows, column: str) -> bool:
     return column in base.rows and column in head.rows
 
 
-def _same_column(base: Measured, head: Measured, one: str, other: str) -> bool:
+def _same_column(base: CellRows, head: CellRows, one: str, other: str) -> bool:
     return all((side.rows[one] == side.rows[other]).all() for side in (base, head))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from suite.analysis.findings import Comparison, Pair
+from suite.analysis.regressions.findings import Pair, RunComparison
 from suite.report.assets import Asset, save_block
 from suite.report.html import render
 from suite.report.style import (
@@ -29,7 +29,7 @@ HEADER = ("status", "claim", "learner", "figure", "what changed")
 _MOST_MARKDOWN_ROWS = 60
 
 
-def write_comparison(comparison: Comparison, folder: Path) -> Path:
+def write_comparison(comparison: RunComparison, folder: Path) -> Path:
     """Write comparison.html and comparison.md, and return the page."""
     claims: dict[str, list[Pair]] = {}
     for pair in comparison.pairs:
@@ -41,7 +41,7 @@ def write_comparison(comparison: Comparison, folder: Path) -> Path:
     return folder / "comparison.html"
 
 
-def markdown(comparison: Comparison) -> str:
+def markdown(comparison: RunComparison) -> str:
     findings = comparison.ranked
     lines = [f"### pacbench: {'passed' if comparison.passed else 'failed'}", "", _plain(comparison.summary), ""]
     if findings:
@@ -63,8 +63,8 @@ def _code(text: str) -> str:
     return "`" + " ".join(text.split()).replace("`", "'").replace("\\|", "|").replace("|", r"\|") + "`" if text else ""
 
 
-def _assets(comparison: Comparison, claim: str, pairs: Sequence[Pair], folder: Path) -> dict[str, Asset | None]:
-    table = pd.DataFrame(map(asdict, pairs)).drop(columns="claim")
+def _assets(comparison: RunComparison, claim: str, pairs: Sequence[Pair], folder: Path) -> dict[str, Asset | None]:
+    table = pd.DataFrame(map(asdict, pairs)).drop(columns="claim").rename(columns={"metric": "figure"})
     table["ratio"] = (table["head"] / table["base"]).where((table["base"] > 0) & (table["head"] > 0))
     name = f"comparison.{claim}"
     figure = save_block(_ratios(comparison, claim, table), folder, name) if table["ratio"].notna().any() else None
@@ -72,11 +72,11 @@ def _assets(comparison: Comparison, claim: str, pairs: Sequence[Pair], folder: P
     return {"figure": figure, "table": save_block(TableBlock(table, caption), folder, name)}
 
 
-def _ratios(comparison: Comparison, claim: str, table: pd.DataFrame) -> FigureBlock:
+def _ratios(comparison: RunComparison, claim: str, table: pd.DataFrame) -> FigureBlock:
     groups = table.dropna(subset="ratio").groupby(["learner", "figure"], sort=False)["ratio"]
     figure = new_figure(7.2, 0.8 + 0.28 * groups.ngroups)
     ax = figure.add_subplot()
-    failing = {(one.learner, one.figure) for one in comparison.findings if one.fails and one.claim == claim}
+    failing = {(one.learner, one.metric) for one in comparison.findings if one.fails and one.claim == claim}
     legend, labels = {}, []
     for row, ((learner, name), ratios) in enumerate(groups):
         subject = str(learner), str(name)

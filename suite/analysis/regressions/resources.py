@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from suite.analysis.findings import Finding, Pair
+from suite.analysis.regressions.findings import Finding, Pair
 
 TIME, MEMORY = "fit time (s)", "peak memory (MB)"
 # The factor, and the least difference that counts.
@@ -12,19 +12,19 @@ _SUSPICIOUS_TIME = 1.2
 
 
 def has_grown(pair: Pair) -> bool:
-    factor, least = _LIMITS[pair.figure]
+    factor, least = _LIMITS[pair.metric]
     return pair.head >= factor * pair.base > 0 and pair.head - pair.base >= least
 
 
 def may_have_grown(pair: Pair) -> bool:
-    return has_grown(pair) or (pair.figure == TIME and pair.head >= _SUSPICIOUS_TIME * pair.base)
+    return has_grown(pair) or (pair.metric == TIME and pair.head >= _SUSPICIOUS_TIME * pair.base)
 
 
 def growth_findings(grown: Iterable[Pair], status: str, remark: str) -> Iterator[Finding]:
     """One finding for each claim, learner and resource, which names the cell that grew most."""
     groups: dict[tuple[str, str, str], list[Pair]] = {}
     for pair in grown:
-        groups.setdefault((pair.claim, pair.learner, pair.figure), []).append(pair)
+        groups.setdefault((pair.claim, pair.learner, pair.metric), []).append(pair)
     for subject, pairs in groups.items():
         worst = max(pairs, key=lambda pair: pair.head / pair.base)
         others = f" and {len(pairs) - 1} more" if len(pairs) > 1 else ""

@@ -7,15 +7,17 @@ from functools import cache
 
 import pandas as pd
 
-from suite.analysis.changes import Change, Measured, at_shared_size, changes, failed_trials, same_rows
-from suite.analysis.findings import BETTER, MISSING, NOTE, UNCONFIRMED, WORSE, Comparison, Finding, Pair
-from suite.analysis.resources import MEMORY, TIME, growth_findings, has_grown
-from suite.analysis.suspects import Suspect, judge_changes, judge_failures
+from suite.analysis.regressions.alarms import CellDifference, judge_changes, judge_failures
+from suite.analysis.regressions.changes import CellRows, Change, at_shared_size, changes, failed_trials, same_rows
+from suite.analysis.regressions.findings import BETTER, MISSING, NOTE, UNCONFIRMED, WORSE, Finding, Pair, RunComparison
+from suite.analysis.regressions.resources import MEMORY, TIME, growth_findings, has_grown
 from suite.analysis.verdicts import Outcome, judge
 from suite.errors import InputError
-from suite.results.cell import Cell, describe_value, digest
+from suite.plain import digest
+from suite.results.cell import Cell, describe_value
 from suite.results.records import ClaimRecord
 from suite.results.store import Run
+from suite.results.terms import Kind
 
 RowsOf = Callable[[str], pd.DataFrame | None]
 # A cell with no twin in the other run is paired with one that differs only in these, tried in this order.
@@ -24,7 +26,7 @@ _LOOSER = (_BUDGET, (*_BUDGET, "settings"), (*_BUDGET, "settings", "learner"))
 
 
 @dataclass(frozen=True)
-class Side:
+class ComparedRun:
     name: str
     claims: Mapping[str, ClaimRecord]
     rows_of: RowsOf
@@ -32,18 +34,19 @@ class Side:
 
 @dataclass
 class _Evidence:
-    comparison: Comparison
-    changes: list[Suspect[Change]] = field(default_factory=list)
-    failures: list[Suspect[pd.DataFrame]] = field(default_factory=list)
+    comparison: RunComparison
+    changes: list[CellDifference[Change]] = field(default_factory=list)
+    failures: list[CellDifference[pd.DataFrame]] = field(default_factory=list)
     times: list[Pair] = field(default_factory=list)
     # By claim and learner, a message with which trials fail only in the head.
     exceptions: dict[tuple[str, str], str] = field(default_factory=dict)
 
 
-def compare_runs(base: Run, head: Run) -> Comparison:
+def compare_runs(base: Run, head: Run) -> RunComparison:
     """Two stored runs. Nothing can be measured again, so time and memory are shown and fail nothing."""
     old, new = (
-        Side(str(run.folder), {claim.name: claim for claim in run.claims}, run.rows_if_measured) for run in (base, head)
+        ComparedRun(str(run.folder), {claim.name: claim for claim in run.claims}, run.rows_if_measured)
+        for run in (base, head)
     )
     comparison, resources = compare(old, new)
     if not comparison.cells and comparison.passed:
@@ -56,9 +59,9 @@ def compare_runs(base: Run, head: Run) -> Comparison:
     return comparison
 
 
-def compare(base: Side, head: Side) -> tuple[Comparison, list[Pair]]:
+def compare(base: ComparedRun, head: ComparedRun) -> tuple[RunComparison, list[Pair]]:
     """The comparison of the claims that both have, and the fit times that their rows give."""
-    evidence = _Evidence(Comparison(base.name, head.name))
+    evidence = _Evidence(RunComparison(base.name, head.name))
     for name, claim in head.claims.items():
         if name in base.claims:
             _compare_claim(base, head, claim, evidence)
@@ -87,7 +90,7 @@ def cell_names(cells: Mapping[str, Cell]) -> dict[str, str]:
     return names
 
 
-def _compare_claim(base: Side, head: Side, claim: ClaimRecord, evidence: _Evidence) -> None:
+def _compare_claim(base: ComparedRun, head: ComparedRun, claim: ClaimRecord, evidence: _Evidence) -> None:
     old_rows, new_rows, old_claim = cache(base.rows_of), cache(head.rows_of), base.claims[claim.name]
     twins, names = _twins(old_claim, claim, old_rows), cell_names(claim.cells)
     lost: Counter[str] = Counter()
@@ -96,7 +99,7 @@ def _compare_claim(base: Side, head: Side, claim: ClaimRecord, evidence: _Eviden
         if old is None or new is None:
             lost[learner_of(claim.cells[key])] += 1
         else:
-            _compare_cell(claim, key, names[key], Measured(twin, old), Measured(claim.cells[key], new), evidence)
+            _compare_cell(claim, key, names[key], CellRows(twin, old), CellRows(claim.cells[key], new), evidence)
 
     findings = evidence.comparison.findings
     findings += [Finding(MISSING, claim.name, name, "rows", f"no rows for {lost[name]} cells") for name in lost]
@@ -127,8 +130,8 @@ def _twins(old: ClaimRecord, new: ClaimRecord, old_rows: RowsOf) -> dict[str, Ce
     return twins
 
 
-def _compare_cell(claim: ClaimRecord, key: str, name: str, old: Measured, new: Measured, evidence: _Evidence) -> None:
-    learner, problem, comparison = learner_of(new.cell), digest(new.cell.problem), evidence.comparison
+def _compare_cell(claim: ClaimRecord, key: str, name: str, old: CellRows, new: CellRows, evidence: _Evidence) -> None:
+    learner, problem, comparison = learner_of(new.cell), digest(new.cell.problem.parameters), evidence.comparison
     comparison.cells += 1
     if new.cell.learner and (shared := at_shared_size(old, new)):
         evidence.times.append(Pair(claim.name, learner, TIME, name, *(rows["seconds"].median() for rows in shared)))
@@ -141,11 +144,11 @@ def _compare_cell(claim: ClaimRecord, key: str, name: str, old: Measured, new: M
     sweeps = list(dict.fromkeys(f"of the sweep over {check.axis.name} ({point.series})" for check, point in uses))
     for change in changes(old, new, wanted):
         place = ", ".join(filter(None, [name, change.place]))
-        evidence.changes.append(Suspect((claim.name, learner, change.quantity), sweeps, place, problem, change))
+        evidence.changes.append(CellDifference((claim.name, learner, change.quantity), sweeps, place, problem, change))
         comparison.pairs.append(Pair(claim.name, learner, change.quantity, place, change.base, change.head))
     failed = failed_trials(old, new, {quantity for quantity, _ in wanted})
     if failed.any(axis=None):
-        evidence.failures.append(Suspect((claim.name, learner, "failed trials"), [], name, problem, failed))
+        evidence.failures.append(CellDifference((claim.name, learner, "failed trials"), [], name, problem, failed))
     if old.rows["failure"].isna().all() and new.rows["failure"].notna().any():
         evidence.exceptions.setdefault((claim.name, learner), str(new.rows["failure"].dropna().iloc[-1]))
 
@@ -155,15 +158,13 @@ def _verdicts(claim: ClaimRecord, rows_of: RowsOf, complete: bool = True) -> dic
     found: dict[tuple[object, ...], Outcome] = {}
     seen: Counter[tuple[str, ...]] = Counter()
     for check in claim.checks:
-        if check.kind == "exhibit":
+        if check.kind is Kind.EXHIBIT:
             continue
         about = (check.kind, check.title, check.quantity, check.axis.name)
         seen[about] += 1
         for series in dict.fromkeys(point.series for point in check.points):
             points = [point for point in check.points if point.series == series]
-            needed = {check.quantity, *([check.axis.name] if points[0].value is None else [])}
-            if check.stated and check.stated.column:
-                needed.add(check.stated.column)
+            needed = set(replace(check, reference=None).columns(points[0]))
             keys = {key for point in points for key in (point.cell, point.control) if key}
             usable = {key: claim.cells[key] for key in keys if _can_judge(rows_of(key), needed)}
             if len(usable) == len(keys) or (usable and not complete):

@@ -1,0 +1,84 @@
+"""The one path from claims to a stored run. `run`, `sweep` and `compare` only make the claims."""
+
+import itertools
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from suite.measure.cluster import Cluster, connect
+from suite.measure.formulas import with_formulas
+from suite.measure.workers import Workers
+from suite.plain import digest
+from suite.results.records import ClaimRecord
+from suite.results.store import IDENTITY, Run, new_manifest
+from suite.usercode import is_outside
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Local workers, and the cluster that takes the cells if there is one."""
+
+    workers: Workers
+    cluster: Cluster | None
+
+    def check(self, claims: Sequence[ClaimRecord]) -> dict[str, str]:
+        """Refuse whatever would stop a cell. Returns what identifies the users' code in them."""
+        return self.workers.check({k: c for claim in claims for k, c in claim.cells.items()}.values())
+
+    def measure(
+        self,
+        claims: Sequence[ClaimRecord],
+        user_code: dict[str, str],
+        *,
+        seed: int,
+        profile: str,
+        command: Sequence[str],
+        out: str | Path | None,
+        on_start: Callable[[], object] = lambda: None,
+    ) -> Path:
+        """Measure the cells that the folder lacks, and return it. `profile` starts its default name."""
+        cells = {key: cell for claim in claims for key, cell in claim.cells.items()}
+        manifest = new_manifest(claims, seed, profile, shlex.join(command), user_code)
+        folder = Path(out) if out else _default_folder(manifest, claims)
+        with Run.writing(folder, manifest, claims) as stored:
+            on_start()
+            left = [cell for key, cell in cells.items() if not stored.has(key)]
+            done = len(cells) - len(left)
+            with tqdm(total=len(cells), initial=done, unit=" cells", disable=None) as progress:
+                for cell, rows in (self.cluster or self.workers).measure_cells(left, seed):
+                    stored.write_rows(cell.key, with_formulas(rows, cell, claims))
+                    progress.update()
+        return folder
+
+
+@contextmanager
+def engine(jobs: int | None, time_limit: float, scheduler: str | None) -> Iterator[Engine]:
+    """An engine whose processes end with the block."""
+    with Workers(jobs, time_limit) as workers, ExitStack() as stack:
+        cluster = None if scheduler is None else stack.enter_context(connect(scheduler, workers))
+        yield Engine(workers, cluster)
+
+
+def option_words(flag: str, values: dict[str, Any], spell: Callable[[Any], str] = repr) -> list[str]:
+    """A repeated KEY=VALUE option, as the command that reproduces a run spells it."""
+    return [word for name, value in values.items() for word in (flag, f"{name}={spell(value)}")]
+
+
+def _default_folder(manifest: dict[str, Any], claims: Sequence[ClaimRecord]) -> Path:
+    """Named after all that is known to decide the rows, so the same command finds it again.
+
+    Users' code may read files that no hash covers, so a finished run of it is never taken for
+    this one.
+    """
+    name = f"{manifest['profile']}-{digest([manifest[key] for key in IDENTITY])[:8]}"
+    cells = {key: cell for claim in claims for key, cell in claim.cells.items()}
+    references = {text for cell in cells.values() for text in cell.references if is_outside(text)}
+    may_read_files = any(not text.startswith("sklearn.") for text in references)
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    folders = (Path("reports") / name for name in names)
+    return next(one for one in folders if not (may_read_files and all(map(Run(one).has, cells))))

@@ -1,0 +1,113 @@
+"""Problems as the commands' options describe them, and samples of one."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from suite.arrays import Array, Floats
+from suite.catalog import reference
+from suite.errors import InputError
+from suite.measure.trial import Trial
+from suite.problems.base import DEFAULT_PROBLEM, Problem, make_problem
+from suite.problems.halfspace import Halfspace
+from suite.problems.noises.own import load_noise
+from suite.results.cell import Cell
+
+_LARGEST_FILE_BYTES = 2**22
+
+
+def chosen_problem(problem: Any = None, options: dict[str, Any] | None = None, **usual: Any) -> Problem:
+    """The problem that --problem names, with the --with options and those of `usual` that are given."""
+    given = {name: value for name, value in usual.items() if value is not None}
+    if twice := given.keys() & (options or {}).keys():
+        raise InputError(f"{min(twice)} is given twice, once by --with")
+    given |= options or {}
+    if isinstance(problem, Problem):
+        return problem.but(**given)
+    if isinstance(problem, str | Path) and str(problem).endswith(".json"):
+        return _from_file(Path(problem)).but(**given)
+    if "problem" in given:
+        raise InputError("name the problem with --problem, not with --with")
+    if problem in (None, DEFAULT_PROBLEM) and "d" not in given:
+        raise InputError("give the dimension, -d, or name a --problem")
+    made = make_problem(reference(problem or DEFAULT_PROBLEM), **given)
+    noise = made.get("noise", "none")
+    if "nu" not in given and noise != "none" and load_noise(noise).takes_nu:
+        raise InputError(f"--noise {noise} needs its rate, --nu")
+    return made
+
+
+def _from_file(path: Path) -> Problem:
+    """A file of a problem's parameters. It is data: one that names code to run is refused."""
+    if not path.is_file() or path.stat().st_size > _LARGEST_FILE_BYTES:
+        raise InputError(f"{path} is not a file of at most 4 MiB")
+    try:
+        data = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON: {error}") from error
+    parameters = data.get("parameters") if isinstance(data, dict) else None
+    if not isinstance(parameters, dict):
+        raise InputError(f'{path} describes no problem: it has no object "parameters"')
+    try:
+        _require_only_data(parameters)
+        return make_problem(**parameters)
+    except (InputError, TypeError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _require_only_data(value: Any) -> None:
+    if isinstance(value, dict):
+        for item in [*value, *value.values()]:
+            _require_only_data(item)
+    elif isinstance(value, list):
+        for item in value:
+            _require_only_data(item)
+    elif isinstance(value, str) and (":" in value or value.startswith("$")):
+        raise InputError(f"a problem's file may name only built-in parts, and not {value!r}")
+
+
+def make_halfspace(
+    n: int,
+    d: int,
+    marginal: Any = "gaussian",
+    noise: Any = "none",
+    nu: float | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> tuple[Floats, Array, Floats]:
+    """A noisy sample: the one that the first trial of `trial` gets, with the same arguments.
+
+    Parameters
+    ----------
+    n, d
+        The number of points, and their dimension.
+    marginal
+        A name from `pacbench list marginals`, or a function `draw(n, d, rng)`.
+    noise, nu
+        A name from `pacbench list noises` or a function, and its rate.
+    seed
+        The same seed gives the same sample, and a smaller n gives the start of it.
+    **options
+        Options of the problem, such as `sparsity=5`, `offset=0.5` or `kappa=1`.
+
+    Returns
+    -------
+    X, y, target
+        The points, their noisy labels of -1 and +1, and the unit normal of the true halfspace.
+        The clean label is the sign of `X @ target + offset`.
+
+    Examples
+    --------
+    >>> X, y, target = make_halfspace(10_000, 5, noise="rcn", nu=0.2)
+    >>> round(float(np.mean(y != np.sign(X @ target))), 1)
+    0.2
+    """
+    if options.get("target") == "disc":
+        raise InputError("a disc is no halfspace, so it has no normal to return")
+    problem = chosen_problem(Halfspace.name, options, d=d, marginal=marginal, noise=noise, nu=nu)
+    cell = Cell("", problem, trials=1, n=n)
+    instance = Trial(cell, n, int(seed), 0).instance()
+    X, y = instance.oracle().examples(cell.n)
+    return X, y.astype(np.int64), instance.frame.target

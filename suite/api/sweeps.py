@@ -1,0 +1,216 @@
+"""Several learners over one list of values: the experiment of a paper."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from suite.analysis.sweep_table import sweep_table
+from suite.api.entrants import Entrant, entrants
+from suite.api.execution import engine, option_words
+from suite.api.problems import chosen_problem
+from suite.api.results import Results
+from suite.api.single import default_cap
+from suite.catalog import reference
+from suite.claims import EPSILON, NU, Axis, Cell, Claim, Exhibit, Profile, Scale
+from suite.errors import InputError
+from suite.measure.guard import DEFAULT_TIME_LIMIT
+from suite.plain import plain
+from suite.problems.base import OnlineProblem
+from suite.problems.noises.own import load_noise
+from suite.results.cell import describe_value
+from suite.results.records import ClaimRecord
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_VALUES = 64
+_FLAGS = {"d": "-d", "n": "-n"}
+
+
+class Sweep(Results):
+    """A stored sweep. `Sweep.open(folder)` reads an earlier one."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each learner and value, with the learner's exponent along the axis."""
+        return sweep_table(self.outcomes["sweep"])
+
+    def figure(self) -> "Figure":
+        """All the learners in one figure, as wide as one column of a paper."""
+        return self.figures()[0]
+
+
+def sweep(
+    learners: Any,
+    *,
+    d: Any = None,
+    epsilon: Any = None,
+    n: Any = None,
+    marginal: Any = None,
+    noise: Any = None,
+    nu: Any = None,
+    problem: Any = None,
+    options: dict[str, Any] | None = None,
+    settings: dict[str, Any] | None = None,
+    quantity: str | None = None,
+    delta: float = 0.1,
+    trials: int = 100,
+    max_n: int | None = None,
+    labels: Sequence[str] = (),
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    title: str = "",
+    out: str | Path | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    scheduler: str | None = None,
+) -> Sweep:
+    """Measure learners along one list of values, and write the figure, the CSV and a LaTeX table.
+
+    Exactly one of `d`, `epsilon`, `n`, `nu`, the options and the settings is a list, a range or
+    an array. That one is swept.
+
+    Parameters
+    ----------
+    learners
+        One learner, or a list of them.
+    epsilon, n
+        Give a target, to measure the cost of reaching it; or a sample size, to measure the loss.
+        A stream needs neither.
+    d, marginal, noise, nu, problem, options
+        The problem, as in `trial`.
+    settings
+        Parameters for each learner that has them. The key "LEARNER.name" is for one learner.
+    quantity
+        The column to show. By default it is "draws" with epsilon, and otherwise the problem's loss.
+    delta, trials, max_n
+        As in `measure`.
+    labels
+        What the figure and the tables call the learners, in their order.
+    xlabel, ylabel, title
+        The figure's texts. They are drawn as they are, but for mathematics between dollar signs.
+    out, seed, jobs, time_limit, scheduler
+        As in `run`.
+    """
+    if epsilon is not None and n is not None:
+        raise InputError("give --epsilon or -n, and not both; --set epsilon=E tells a learner one")
+    usual = {"d": d, "marginal": marginal, "noise": noise, "nu": nu}
+    request = {"": {"epsilon": epsilon, "n": n, **usual}, "with": options or {}, "set": settings or {}}
+    group, name, values = _the_list(request)
+
+    def cell(entrant: Entrant, value: Any) -> Cell:
+        given, extra = (request[key] | ({name: value} if key == group else {}) for key in ("", "with"))
+        made = chosen_problem(problem, extra, **{key: given[key] for key in usual})
+        if given["epsilon"] is None and given["n"] is None and not isinstance(made, OnlineProblem):
+            raise InputError("give a target, --epsilon, or a sample size, -n")
+        own = {key: value if one is request[group][name] else one for key, one in entrant.settings.items()}
+        cap = default_cap(made) if max_n is None else max_n
+        sizes = {"n": given["n"], "max_n": cap, "settings": own, "label": entrant.label}
+        return Cell(entrant.learner, made, trials, given["epsilon"], delta, **sizes)
+
+    with engine(jobs, time_limit, scheduler) as measuring:
+        entered = entrants(learners, request["set"], measuring.workers, labels)
+        grid = [[cell(entrant, value) for value in values] for entrant in entered]
+        axis = _axis(name.rpartition(".")[2], values, group, grid[0][0].searches)
+        record = _record(grid, values, replace(axis, label=xlabel or axis.label), quantity, ylabel, title)
+        user_code = measuring.check([record])
+
+        words = ["pacbench", "sweep", *(["--problem", reference(problem)] if problem else [])]
+        for key, value in request[""].items():
+            words += [] if value is None else [_FLAGS.get(key, f"--{key}"), _spelt(value)]
+        for flag in ("with", "set"):
+            words += option_words(f"--{flag}", request[flag], _spelt)
+        words += [word for one in entered for word in ("--learner", one.learner, "--label", one.label)]
+        rest = {"quantity": quantity, "delta": delta, "trials": trials, "max-n": max_n, "seed": seed}
+        words += [word for key, value in rest.items() if value is not None for word in (f"--{key}", str(value))]
+        folder = measuring.measure([record], user_code, seed=seed, profile="sweep", command=words, out=out)
+    result = Sweep(folder)
+    result.report()
+    return result
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | range | np.ndarray | pd.Series)
+
+
+def _spelt(value: Any) -> str:
+    if _is_list(value):
+        return ",".join(map(_spelt, value))
+    return reference(value) if callable(value) else str(value)
+
+
+def _the_list(request: dict[str, dict[str, Any]]) -> tuple[str, str, list[Any]]:
+    """Which argument is swept, and over what. Among the usual ones a tuple is a list too."""
+    lists = [
+        (group, name)
+        for group, arguments in request.items()
+        for name, value in arguments.items()
+        if _is_list(value) or (not group and isinstance(value, tuple))
+    ]
+    if not lists:
+        raise InputError("nothing is swept: give one option a list, as in --epsilon 0.08,0.04,0.02")
+    if len(lists) > 1:
+        raise InputError(f"only one list can be swept, and {lists[0][1]} and {lists[1][1]} both are")
+    group, name = lists[0]
+    values = [plain(value) for value in request[group][name]]
+    if not group and name in ("marginal", "noise"):
+        raise InputError(f"a list of {name}s cannot be swept; run one sweep for each")
+    if not 2 <= len(values) <= MOST_VALUES:
+        raise InputError(f"a list needs from 2 to {MOST_VALUES} values, and {name} has {len(values)}")
+    if twice := [value for i, value in enumerate(values) if value in values[:i]]:
+        raise InputError(f"the list of {name} has {twice[0]} twice")
+    if any(isinstance(value, dict) or value != value for value in values):
+        raise InputError(f"the list of {name} can hold only numbers and words")
+    return group, name, values
+
+
+def _axis(name: str, values: list[Any], group: str, searches: bool) -> Axis:
+    """The scale on which an exponent means something, if there is one."""
+    label = f"${name}$" if len(name) == 1 else describe_value(name, "").removesuffix(" = ")
+    if not all(type(value) in (int, float) for value in values):
+        return Axis(name, label, Scale.CATEGORY)
+    if not group and name == "epsilon":
+        return EPSILON
+    if not group and name == "nu":
+        return NU if searches else Axis(name, r"$\nu$", Scale.LINEAR)
+    return Axis(name, label, Scale.VALUE if min(values) > 0 else Scale.LINEAR)
+
+
+def _record(
+    grid: list[list[Cell]],
+    values: list[Any],
+    axis: Axis,
+    quantity: str | None,
+    ylabel: str | None,
+    title: str,
+) -> ClaimRecord:
+    cells = [cell for row in grid for cell in row]
+    quantity = quantity or _usual_quantity(cells[0])
+    label = ylabel or ("" if cells[0].searches or quantity == "seconds" else f"mean {quantity.replace('_', ' ')}")
+    check = Exhibit(cells, axis, quantity=quantity, quantity_label=label, title=title, view="sweep")
+    claim = Claim(name="sweep", title=title or f"A sweep over {axis.name}", checks=lambda _: [check])
+    record = claim.record(Profile.QUICK)
+    # A learner without the swept parameter has one cell, which stands at every value.
+    by_cell = {(point.cell, point.series): point for point in record.checks[0].points}
+    shown = [str(value) if axis.scale is Scale.CATEGORY else value for value in values]
+    points = [
+        replace(by_cell[cell.key, cell.label], value=value)
+        for row in grid
+        for cell, value in zip(row, shown, strict=True)
+    ]
+    return replace(record, checks=[replace(record.checks[0], points=points)])
+
+
+def _usual_quantity(cell: Cell) -> str:
+    if cell.searches:
+        return "draws"
+    if isinstance(cell.problem, OnlineProblem):
+        return "mistakes"
+    if "noise" not in cell.problem:
+        return "error"
+    return "disagreement" if load_noise(cell["noise"]).adversarial else "excess_error"

@@ -1,0 +1,111 @@
+"""The crowd's protocols as classifiers, so that the engine measures them like any other."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from suite.arrays import Array, Floats, Signs
+from suite.learners.crowd import CrowdBoosting, MajorityLabels
+from suite.learners.wrapped import Wrapped, WrappingLearner
+from suite.oracle import CrowdOracle, Oracle
+
+
+class CrowdVoter(WrappingLearner):
+    """Has a panel of labelers vote on every point, and fits a learner for noiseless data.
+
+    Only the problem `crowd` has labelers to ask. Given a table, or any other oracle, it takes each
+    label as that of a perfect labeler, and is its estimator.
+
+    Parameters
+    ----------
+    estimator : str or classifier
+        The learner for noiseless data.
+    epsilon, delta : float
+        The error to reach, and the chance of missing it.
+    perfect : float
+        A lower bound on the share of perfect labelers, from 0.51 to 1.
+    n : int or None
+        Not used by `fit`, which takes every row.
+    fit_intercept : bool
+        Passed on to an estimator that has this parameter.
+    on_inconsistent : {"raise", "best-effort"}
+        Passed on likewise.
+    random_state : int or None
+        Seeds the estimator and the resampling.
+    """
+
+    name = "crowd-voting"
+    told = ("epsilon", "delta")
+    _protocol: ClassVar[type[MajorityLabels]] = MajorityLabels
+
+    def __init__(
+        self,
+        estimator: Any = "max-margin",
+        epsilon: float = 0.05,
+        delta: float = 0.1,
+        perfect: float = 0.7,
+        n: int | None = None,
+        fit_intercept: bool = True,
+        on_inconsistent: str = "raise",
+        random_state: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.epsilon = epsilon
+        self.delta = delta
+        self.perfect = perfect
+        self.n = n
+        self.fit_intercept = fit_intercept
+        self.on_inconsistent = on_inconsistent
+        self.random_state = random_state
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        self._protocol(object, self.epsilon, self.delta, self.perfect)
+
+    def _fit(self, X: Floats, y: Signs) -> None:
+        self.estimator_ = self._wrapped(np.random.default_rng(self.random_state)).fit(X, y)
+
+    def _learn(self, oracle: Oracle, n: int, rng: np.random.Generator) -> Any:
+        wrapped = self._wrapped(rng)
+        if not isinstance(oracle, CrowdOracle):
+            return wrapped.fit(*oracle.examples(n))
+        protocol = self._protocol(wrapped.new, self.epsilon, self.delta, self.perfect)
+        return protocol.learn(_Labelers(oracle), n, rng)
+
+    def _wrapped(self, rng: np.random.Generator) -> Wrapped:
+        wrapped = Wrapped(self.estimator, rng)
+        for name in ("fit_intercept", "on_inconsistent"):
+            if hasattr(wrapped.prototype, name):
+                setattr(wrapped.prototype, name, getattr(self, name))
+        return wrapped
+
+    @property
+    def coef_(self) -> Floats:
+        """The weights, where the hypothesis is one halfspace."""
+        return self.estimator_.coef_
+
+    @property
+    def intercept_(self) -> Floats:
+        """The intercept, where the hypothesis is one halfspace."""
+        return self.estimator_.intercept_
+
+
+class CrowdBooster(CrowdVoter):
+    """Boosts three hypotheses from a crowd, and has a full panel vote only on suspected mistakes.
+
+    Its parameters are those of `CrowdVoter`.
+    """
+
+    name = "crowd-boosting"
+    _protocol = CrowdBoosting
+
+
+class _Labelers:
+    def __init__(self, oracle: CrowdOracle) -> None:
+        self.oracle = oracle
+
+    def draw(self, n: int) -> Floats:
+        return self.oracle.draw(n).X
+
+    def ask(self, X: Floats, labelers: int) -> Array:
+        return self.oracle.ask(X, labelers)

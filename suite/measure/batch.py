@@ -1,0 +1,73 @@
+"""The batch trial: a learner gets a sample, or an oracle, and its hypothesis is scored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from suite.arrays import Array, Floats
+from suite.errors import InputError
+from suite.measure.learners import halfspace_of, labels_for, predicts_positive
+from suite.measure.trial import Trial
+from suite.oracle import Oracle
+from suite.problems.base import Instance, Row
+
+# What the engine writes into every row, besides the problem's own columns.
+_COUNTED = ("trial", "n", "draws", "labels", "seconds", "failure")
+
+
+def batch_trial(trial: Trial) -> Row:
+    """Fit and score."""
+    instance = trial.instance()
+    learner = trial.learner(**instance.hints)
+    sample = fit(trial, learner, instance.oracle(), instance.interactive)
+    row = score(trial, learner, instance)
+    if trial.cell.loss == "training_error" and sample:
+        X, y = sample
+        row["training_error"] = float(np.mean(Fitted(trial, learner).is_positive(X) != (y > 0)))
+    return completed(trial, row, learner)
+
+
+def fit(trial: Trial, learner: Any, oracle: Oracle, interactive: bool = True) -> tuple[Array, Array] | None:
+    """Give an adaptive learner the oracle. Any other gets a sample of n, drawn off the clock."""
+    trial.watch(oracle)
+    if interactive and hasattr(learner, "fit_oracle"):
+        trial.timed(lambda: learner.fit_oracle(oracle, trial.n))
+        return None
+    X, y = oracle.examples(trial.n)
+    labels = labels_for(learner, y)
+    trial.timed(lambda: learner.fit(X, labels))
+    return X, y
+
+
+def score(trial: Trial, learner: Any, instance: Instance) -> Row:
+    """The true errors of a fitted learner."""
+    return instance.score(Fitted(trial, learner), trial.cell.epsilon)
+
+
+def completed(trial: Trial, row: Row, learner: Any) -> Row:
+    """The row with the cell's choice of loss, and the learner's notes where they hide nothing."""
+    if loss := trial.cell.loss:
+        if loss not in row:
+            raise InputError(f"the loss cannot be {loss!r}; these trials give {', '.join(row)}")
+        row["loss"] = row[loss]
+    with trial.blaming_learner():
+        notes = dict(getattr(learner, "diagnostics_", {}))
+    return row | {name: notes[name] for name in notes if name not in row and name not in _COUNTED}
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A learner as a problem's hypothesis. Whatever it raises fails the trial."""
+
+    trial: Trial
+    learner: Any
+
+    def is_positive(self, X: Array) -> Array:
+        with self.trial.blaming_learner():
+            return predicts_positive(self.learner, X)
+
+    def halfspace(self, d: int, sample: Callable[[int], Floats]) -> tuple[Floats, float] | None:
+        with self.trial.blaming_learner():
+            return halfspace_of(self.learner, d, self.trial.streams("probes"), sample)

@@ -1,0 +1,122 @@
+"""The problems of the mistake-bound model: advice from d experts, and d bits under a disjunction."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from suite.errors import InputError, require_memory
+from suite.problems.base import OnlineProblem, Stream, require_choice, require_count
+from suite.problems.online import examples, experts
+from suite.problems.streams import Streams
+
+_ROUNDS_OF_A_PHASE = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Experts(OnlineProblem):
+    """Stream: the advice of d experts, of whom the best makes about m mistakes."""
+
+    name = "experts"
+
+    d: int = 64
+    m: int = 16
+    stream: str = "random"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("d", self.d, least=2)
+        require_count("m", self.m, least=0)
+        require_choice("stream", self.stream, ("random", "drifting", "adversarial", "coin flips"))
+
+    def check(self, n: int, epsilon: float | None) -> None:
+        require_memory(max(n, 4 * self.m + 64) * self.d, f"the advice of {self.d:,} experts")
+
+    @property
+    def largest_n(self) -> int:
+        return 2**27 // self.d
+
+    def play(self, streams: Streams, rounds: int | None, new_player: Callable[[], Any]) -> Stream:
+        rng, d, m = streams("advice"), self.d, self.m
+        match self.stream:
+            case "random":
+                X, y = experts.one_good_expert(d, m, rng, rounds)
+            case "drifting":
+                X, y = experts.changing_leader(d, m, rng)
+            case "adversarial":
+                X, y = experts.contradiction(d, m, new_player())
+            case _:
+                X, y = experts.coin_flips(d, rounds or 4 * m + 64, rng)
+        X, y = X[:rounds], y[:rounds]
+        return Stream(X, y, {"best_expert": int((y[:, None] != X).sum(axis=0).min())})
+
+
+@dataclass(frozen=True, eq=False)
+class DisjunctionStream(OnlineProblem):
+    """Stream: rows of d bits, labelled by an OR of r of them.
+
+    The random stream has `flipped` wrong labels. In the drifting ones, variables join the target
+    `additions` times in all. With `signed`, the learner gets the bits as -1 and +1.
+    """
+
+    name = "disjunction-stream"
+    cosmetic = ("signed",)
+
+    d: int = 256
+    r: int = 4
+    stream: str = "random"
+    flipped: int = 0
+    additions: int | None = None
+    signed: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("d", self.d, least=2)
+        require_count("r", self.r)
+        require_count("flipped", self.flipped, least=0)
+        kinds = ("random", "adversarial", "unit vectors", "Hadamard", "drifting", "burial", "unbounded")
+        require_choice("stream", self.stream, kinds)
+
+    def check(self, n: int, epsilon: float | None) -> None:
+        kind = self.stream
+        if kind != "unbounded":
+            require_count("r", self.r, most=self.d - (kind == "drifting"))
+        if kind in ("drifting", "burial"):
+            most = 2 * self.d - 1 if kind == "burial" else None
+            require_count("additions", self.additions, self.r if kind == "drifting" else 2, most)
+        elif self.additions is not None:
+            raise InputError("only the streams drifting and burial take additions")
+        if self.flipped and kind != "random":
+            raise InputError("only the random stream takes flipped")
+        if self.signed and kind == "unbounded":
+            raise InputError("the unbounded stream is sparse, and cannot be signed")
+        if kind == "Hadamard" and self.d & (self.d - 1):
+            raise InputError(f"the Hadamard stream needs d to be a power of 2, got {self.d}")
+        require_memory(max(n, self.d) * self.d // 8, f"a stream of rows of {self.d:,} bits")
+
+    @property
+    def largest_n(self) -> int:
+        return 2**27 // self.d
+
+    def play(self, streams: Streams, rounds: int | None, new_player: Callable[[], Any]) -> Stream:
+        rng, d, r = streams("examples"), self.d, self.r
+        match self.stream:
+            case "random":
+                rows = examples.random_rows(d, r, rounds or 4 * d + 1024, rng, self.flipped)
+            case "adversarial":
+                # Twice what Winnow's bound allows.
+                enough = 2 * round(2 + 3 * r * (1 + math.log2(d)))
+                rows = examples.hunted_rows(d, r, new_player(), rounds or enough, rng)
+            case "unit vectors":
+                rows = examples.unit_vectors(d, r, rng)
+            case "Hadamard":
+                rows = examples.hadamard_rows(d, rng)
+            case "drifting":
+                rows = examples.drifting_rows(d, r, self.additions or r, _ROUNDS_OF_A_PHASE, rng)
+            case "burial":
+                rows = examples.burial(d, self.additions or r)
+            case _:
+                rows = examples.unbounded_rows(d, r, rounds or 500 * r, rng)
+        facts = {"attribute_errors": rows.attribute_errors}
+        hints = {"relevant": rows.additions, "max_active": d}
+        return Stream(rows.X[:rounds], rows.y[:rounds], facts, hints, self.signed)

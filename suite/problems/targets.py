@@ -1,0 +1,72 @@
+"""The true concept of a sampled problem, with the hidden coordinates in which noises are written."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from suite.arrays import Floats, unit
+from suite.errors import InputError
+from suite.problems.base import require_choice, require_count
+
+SHAPES = ("random", "axis", "majority", "disc")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The true label is sign(target·x + offset). Uneven noises pull towards `side`, at right angles."""
+
+    target: Floats
+    side: Floats
+    offset: float = 0.0
+
+    @property
+    def d(self) -> int:
+        return len(self.target)
+
+    def along(self, X: Floats) -> Floats:
+        """The signed distance to the true boundary."""
+        return X @ self.target + self.offset
+
+    def across(self, X: Floats) -> Floats:
+        """The position along the boundary."""
+        return X @ self.side
+
+
+class Disc(Frame):
+    """No halfspace: the label is +1 in the ball that holds half of a standard Gaussian."""
+
+    def along(self, X: Floats) -> Floats:
+        radius = math.sqrt(special.chdtri(self.d, 0.5))
+        return radius - np.linalg.norm(X, axis=1) + self.offset
+
+
+def draw_frame(
+    d: int,
+    rng: np.random.Generator,
+    target: str = "random",
+    sparsity: int | None = None,
+    offset: float = 0.0,
+) -> Frame:
+    """A random direction, or one with `sparsity` equal weights of random sign and place.
+
+    The targets `axis` and `majority` are the first coordinate and the sum of all. They are not
+    random, and are for boosters whose weak hypotheses are the coordinates.
+    """
+    require_choice("target", target, SHAPES)
+    if not (isinstance(offset, int | float) and math.isfinite(offset)):
+        raise InputError(f"offset must be a number, got {offset!r}")
+    normal, other = rng.standard_normal((2, d))
+    if sparsity is not None:
+        require_count("sparsity", sparsity, most=d)
+        if target != "random":
+            raise InputError(f"the target {target} takes no sparsity")
+        normal = np.sign(normal) * (rng.permutation(d) < sparsity)
+    elif target == "axis":
+        normal, other = np.eye(2, d)
+    elif target == "majority":
+        normal = np.ones(d)
+    normal = unit(normal)
+    side = unit(other - normal * (other @ normal)) if d > 1 else np.zeros(1)
+    return (Disc if target == "disc" else Frame)(normal, side, offset)

@@ -1,0 +1,61 @@
+"""A sweep for a paper: one figure as wide as a column, and a table with intervals."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from suite.analysis.bootstrap import Estimate
+from suite.analysis.verdicts import Outcome
+from suite.report.figures import conditions
+from suite.report.panels import Legend, cost_panel
+from suite.report.style import Block, FigureBlock, TableBlock, add_legend, new_figure, number
+from suite.results.cell import describe_value
+from suite.results.terms import Status
+
+COLUMN_INCHES = 3.3
+
+
+def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
+    figure = new_figure(COLUMN_INCHES, 2.4)
+    legend: Legend = {}
+    cost_panel(figure.add_subplot(), outcomes, [outcome.series for outcome in outcomes], legend)
+    add_legend(figure, legend)
+    yield FigureBlock(figure, conditions(outcomes), name="sweep")
+    yield TableBlock(interval_table(outcomes), caption(outcomes), name="sweep-table", latex=True)
+
+
+def caption(outcomes: Sequence[Outcome]) -> str:
+    """What the table holds."""
+    check = outcomes[0].check
+    text = f"{check.quantity_label[:1].upper()}{check.quantity_label[1:]}, with 95% intervals."
+    if any(outcome.exponent for outcome in outcomes):
+        text += f" The exponent is the slope against {check.axis.label} on logarithmic axes."
+    return text
+
+
+def interval_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
+    """A line for each value and a column for each learner, and then the exponents."""
+    axis = describe_value(outcomes[0].check.axis.name, "").removesuffix(" = ")
+    values = list(dict.fromkeys(one.value for outcome in outcomes for one in outcome.readings))
+    searches = outcomes[0].readings[0].cell.searches
+    columns = [{one.value: _cost(one.estimate, searches) for one in outcome.readings} for outcome in outcomes]
+    lines = [
+        [value if isinstance(value, str) else f"{value:.12g}", *(one.get(value, "") for one in columns)]
+        for value in values
+    ]
+    if any(outcome.exponent for outcome in outcomes):
+        lines.append(["exponent", *(_exponent(outcome.exponent) for outcome in outcomes)])
+    return pd.DataFrame(lines, columns=[axis, *(outcome.series for outcome in outcomes)])
+
+
+def _cost(estimate: Estimate, searches: bool) -> str:
+    if not math.isfinite(estimate.value):
+        return "failed"
+    if searches and estimate.status is not Status.REACHED:
+        return f"> {number(estimate.value)} ({estimate.status})"
+    return f"{number(estimate.value)} [{number(estimate.low)}, {number(estimate.high)}]"
+
+
+def _exponent(slope: Estimate | None) -> str:
+    return f"{slope.value:z.2f} [{slope.low:z.2f}, {slope.high:z.2f}]" if slope else ""

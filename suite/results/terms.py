@@ -1,0 +1,76 @@
+"""The fixed words of checks and verdicts. Each is a string too, as it is stored and as users write it."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+from suite.errors import InputError
+
+Word = TypeVar("Word", bound=StrEnum)
+
+
+class Kind(StrEnum):
+    """What a check asks."""
+
+    RATE = "rate"
+    BOUND = "bound"
+    LIMIT = "limit"
+    EXHIBIT = "exhibit"
+
+
+class Verdict(StrEnum):
+    """What a check finds. docs/method.md gives the rules."""
+
+    TIGHT = "tight"
+    SLACK = "slack"
+    HOLDS = "holds"
+    VIOLATED = "violated"
+    INCONCLUSIVE = "inconclusive"
+    # A learner that was put in a counterexample's place, and is not defeated by it.
+    SURVIVES = "survives"
+    EXHIBIT = "exhibit"
+
+
+class Sense(StrEnum):
+    """How a bound is meant: in every trial, on average, or in a share 1 - delta of the trials."""
+
+    SURE = "sure"
+    EXPECTATION = "expectation"
+    PROBABILITY = "probability"
+
+
+class Scale(StrEnum):
+    """How a value v on an axis becomes the x on whose logarithm a slope is fitted."""
+
+    VALUE = "value"
+    INVERSE = "inverse"  # 1/v
+    LOG = "log"  # ln v
+    LOG_INVERSE = "log-inverse"  # ln 1/v
+    NOISE = "noise"  # 1/(1 - 2v)
+    TAIL = "tail"  # 1 over the Gaussian mass beyond |v|
+    # These two have no slope.
+    LINEAR = "linear"
+    CATEGORY = "category"
+
+
+class Statistic(StrEnum):
+    """How trials at a fixed n are summarised. The quantile is that at 1 - delta."""
+
+    MEAN = "mean"
+    MEDIAN = "median"
+    QUANTILE = "quantile"
+    MAX = "max"
+
+
+class Status(StrEnum):
+    """Whether a search got to its target. Unless it did, its cost is only a lower bound."""
+
+    REACHED = "reached"
+    NOT_REACHED = "not reached"
+    STALLED = "stalled"
+
+
+def one_of(words: type[Word], given: str) -> Word:
+    """The word that a user wrote, or a refusal that lists the right ones."""
+    if given not in list(words):
+        raise InputError(f"a {words.__name__.lower()} is one of {', '.join(words)}; got {given!r}")
+    return words(given)
