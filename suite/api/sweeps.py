@@ -13,7 +13,7 @@ from suite.api.entrants import Entrant, entrants
 from suite.api.execution import engine, option_words
 from suite.api.problems import chosen_problem
 from suite.api.results import Results
-from suite.api.single import default_cap
+from suite.api.single import ERROR_COLUMNS, STREAM_COLUMNS, default_cap
 from suite.catalog import reference
 from suite.claims import EPSILON, NU, Axis, Cell, Claim, Exhibit, Profile, Scale
 from suite.errors import InputError
@@ -152,14 +152,16 @@ def _the_list(request: dict[str, dict[str, Any]]) -> tuple[str, str, list[Any]]:
         for name, value in arguments.items()
         if _is_list(value) or (not group and isinstance(value, tuple))
     ]
+    for name in ("marginal", "noise"):
+        given = request[""][name]
+        if _is_list(given) or (isinstance(given, str) and "," in given and ":" not in given):
+            raise InputError(f"a list of {name}s cannot be swept; run one sweep for each")
     if not lists:
         raise InputError("nothing is swept: give one option a list, as in --epsilon 0.08,0.04,0.02")
     if len(lists) > 1:
         raise InputError(f"only one list can be swept, and {lists[0][1]} and {lists[1][1]} both are")
     group, name = lists[0]
     values = [plain(value) for value in request[group][name]]
-    if not group and name in ("marginal", "noise"):
-        raise InputError(f"a list of {name}s cannot be swept; run one sweep for each")
     if not 2 <= len(values) <= MOST_VALUES:
         raise InputError(f"a list needs from 2 to {MOST_VALUES} values, and {name} has {len(values)}")
     if twice := [value for i, value in enumerate(values) if value in values[:i]]:
@@ -191,6 +193,9 @@ def _record(
 ) -> ClaimRecord:
     cells = [cell for row in grid for cell in row]
     quantity = quantity or _usual_quantity(cells[0])
+    known = STREAM_COLUMNS if isinstance(cells[0].problem, OnlineProblem) else ERROR_COLUMNS
+    if quantity not in (*known, "loss", "n"):
+        raise InputError(f"the quantity must be one of {', '.join(known)}, loss or n; got {quantity!r}")
     label = ylabel or ("" if cells[0].searches or quantity == "seconds" else f"mean {quantity.replace('_', ' ')}")
     check = Exhibit(cells, axis, quantity=quantity, quantity_label=label, title=title, view="sweep")
     claim = Claim(name="sweep", title=title or f"A sweep over {axis.name}", checks=lambda _: [check])

@@ -32,7 +32,9 @@ def batch_trial(trial: Trial) -> Row:
 def fit(trial: Trial, learner: Any, oracle: Oracle, interactive: bool = True) -> tuple[Array, Array] | None:
     """Give an adaptive learner the oracle. Any other gets a sample of n, drawn off the clock."""
     trial.watch(oracle)
-    if interactive and hasattr(learner, "fit_oracle"):
+    # Some algorithms take an intercept only from a sample, which they can centre.
+    origin_only = getattr(learner, "oracle_through_origin", False) and learner.fit_intercept
+    if interactive and hasattr(learner, "fit_oracle") and not origin_only:
         trial.timed(lambda: learner.fit_oracle(oracle, trial.n))
         return None
     X, y = oracle.examples(trial.n)

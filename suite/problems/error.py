@@ -28,7 +28,7 @@ class Gap(NamedTuple):
 def halfspace_gap(w: Floats, offset: float, noise: Noise) -> Gap | None:
     """The gap of sign(w·x + offset) for a unit w, or None where it cannot be computed."""
     marginal, frame = noise.marginal, noise.frame
-    if not (isinstance(marginal, Spherical) and isinstance(noise, PlanarNoise)):
+    if not (isinstance(marginal, Spherical) and isinstance(noise, PlanarNoise) and noise.planar):
         return None
     theta = angle(w, frame.target)
     homogeneous = offset == 0 and frame.offset == 0
@@ -102,6 +102,23 @@ def sampled_gap(is_positive: Callable[[Floats], Array], noise: Noise, epsilon: f
         # The three phantom points keep a short run of agreements from passing for certainty.
         needed = (second - mean**2 + 3 / count) / max(epsilon / 10, mean / 100) ** 2
     return Gap(total / count, wrong / count, "monte carlo")
+
+
+def sampled_error(is_positive: Callable[[Floats], Array], noise: Noise, epsilon: float) -> float:
+    """The error of any hypothesis, to the precision of `sampled_gap`.
+
+    Against an adversary the excess error can be negative, and nearly cancel opt. Their sum is
+    then far less certain than either, unless both are exact.
+    """
+    rng = noise.streams("error points")
+    size = min(4 * _FIRST_CHUNK, CHUNK_NUMBERS // noise.marginal.d + 1)
+    count, total = 0, 0.0
+    while not count or (total * (1 - total / count) + 3) / count**2 > max(epsilon / 10, total / count / 100) ** 2:
+        X = noise.marginal.sample(size, rng)
+        flips = _flips(noise, X)
+        total += float(np.where(is_positive(X) == (noise.frame.along(X) > 0), flips, 1 - flips).sum())
+        count += size
+    return total / count
 
 
 def sampled_opt(noise: Noise, standard_error: float) -> float:

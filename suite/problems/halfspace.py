@@ -12,7 +12,7 @@ from suite.errors import MEMORY_LIMIT_BYTES, InputError, require_memory
 from suite.oracle import Band, Oracle, Sample
 from suite.plain import plain
 from suite.problems.base import Hypothesis, Instance, Problem, Row, require_count, require_rate
-from suite.problems.error import Gap, halfspace_gap, sampled_gap, sampled_opt, summed_gap
+from suite.problems.error import Gap, halfspace_gap, sampled_error, sampled_gap, sampled_opt, summed_gap
 from suite.problems.marginals.base import Marginal
 from suite.problems.marginals.discrete import Discrete
 from suite.problems.marginals.own import Opaque, load_marginal, make_marginal
@@ -25,6 +25,7 @@ DEFAULT_PRECISION = 1e-3
 # Monte Carlo takes up to 1000/epsilon points for each hypothesis.
 MIN_SAMPLED_EPSILON = 1e-5
 _PROBES = 1000
+Classifier = Callable[[Floats], Array]
 _TARGET_OPTIONS = ("target", "sparsity", "offset")
 
 
@@ -181,28 +182,39 @@ class HalfspaceProblem(Instance):
 
     def score_halfspace(self, w: Floats, offset: float = 0.0, epsilon: float | None = None) -> Row:
         """The errors of "+1 where w·x + offset > 0"."""
+
+        def is_positive(X: Floats) -> Array:
+            return X @ w + offset > 0
+
         length = math.hypot(*w)
         if not length:
             # A constant is far from any epsilon, so the default precision is ample.
             epsilon = max(epsilon or 0, DEFAULT_PRECISION)
         elif gap := halfspace_gap(w / length, offset / length, self.noise):
-            return self._row(gap, epsilon)
-        return self.score_classifier(lambda X: X @ w + offset > 0, epsilon)
+            return self._row(gap, is_positive, epsilon)
+        return self.score_classifier(is_positive, epsilon)
 
-    def score_classifier(self, is_positive: Callable[[Floats], Array], epsilon: float | None = None) -> Row:
+    def score_classifier(self, is_positive: Classifier, epsilon: float | None = None) -> Row:
         """The errors of any hypothesis."""
         if isinstance(self.marginal, Discrete):
-            return self._row(summed_gap(is_positive, self.marginal, self.noise), epsilon)
-        gap = sampled_gap(is_positive, self.noise, _sampling_precision(epsilon))
-        return self._row(gap, epsilon)
+            gap = summed_gap(is_positive, self.marginal, self.noise)
+        else:
+            gap = sampled_gap(is_positive, self.noise, _sampling_precision(epsilon))
+        return self._row(gap, is_positive, epsilon)
 
-    def _row(self, gap: Gap, epsilon: float | None) -> Row:
+    def _row(self, gap: Gap, is_positive: Classifier, epsilon: float | None) -> Row:
+        precision = max(epsilon or 0, DEFAULT_PRECISION)
         opt = self.noise.opt()
         if opt is None:
-            opt = sampled_opt(self.noise, max(epsilon or 0, DEFAULT_PRECISION) / 10)
+            opt = sampled_opt(self.noise, precision / 10)
+        error = opt + gap.excess_error
+        estimated = gap.method == "monte carlo" or not self.noise.opt_is_exact
+        if self.noise.adversarial and opt and estimated and gap.method != "finite sum":
+            error = sampled_error(is_positive, self.noise, precision)
         return {
             "loss": gap.disagreement if self.noise.adversarial else gap.excess_error,
-            "error": opt + gap.excess_error,
+            # Round-off, or quadrature's last digit, can leave it just outside.
+            "error": min(max(error, 0.0), 1.0),
             "excess_error": gap.excess_error,
             "disagreement": gap.disagreement,
             "opt": opt,

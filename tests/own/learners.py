@@ -126,3 +126,36 @@ class Faulty(Mine):
         predicted = super().predict(X)
         wrong = {"labels": np.maximum(predicted, 0), "shape": predicted[:, None]}
         return wrong.get(self.fault, predicted) if self.failing else predicted
+
+
+class Boastful(Mine):
+    """Tries to set what is measured."""
+
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.diagnostics_ = dict.fromkeys(["draws", "labels", "n", "trial", "seconds", "loss", "error", "mine"], 4)
+
+
+class Meddling(Adaptive):
+    def fit_oracle(self, oracle, n):
+        super().fit_oracle(oracle, n)
+        oracle.draws = 4
+
+
+class WrongOnCorners(Mine):
+    """Follows its weights everywhere but on points whose coordinates are all equal in size."""
+
+    def predict(self, X):
+        return np.where(np.ptp(np.abs(X), axis=1) == 0, -1, 1) * super().predict(X)
+
+
+class Contrary:
+    """An online learner that always says -1, and claims to be right."""
+
+    mistakes_ = 0
+
+    def partial_fit(self, X, y, classes=None):
+        assert set(y) <= {-1, 1}
+
+    def predict(self, X):
+        return -np.ones(len(X))

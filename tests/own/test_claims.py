@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from suite import api
@@ -5,7 +7,9 @@ from suite.claims import Axis, Bound, Cell, Claim, D, Exhibit, Formula, Limit, P
 from suite.claims.registry import claim_files, find_claims
 from suite.claims.substitution import Substitute
 from suite.errors import InputError
+from suite.measure.traits import Traits
 from suite.measure.workers import Workers
+from suite.problems.halfspace import Halfspace
 
 CLAIM = """
 from suite.claims import *
@@ -45,7 +49,9 @@ def test_rows_are_reused_until_any_of_the_code_changes(pacbench, here):
 
 def test_an_installed_package_is_identified_too():
     with Workers(1) as workers:
-        assert set(workers.code(Cell("cleanlab.classification:CleanLearning", {}, 1, n=1)).hashes()) == {"cleanlab"}
+        assert set(workers.code(Cell("cleanlab.classification:CleanLearning", {"d": 2}, 1, n=1)).hashes()) == {
+            "cleanlab"
+        }
 
 
 @pytest.mark.parametrize(
@@ -69,9 +75,12 @@ def test_a_mistake_in_a_claim_gets_one_line(pacbench, here, old, new, message):
     assert message in finished.err
 
 
+MINE = Substitute("my.py:Mine", {"mine": 1}, Traits(parameters=("degree", "mine")))
+
+
 def substituted(*checks, **more):
     claim = Claim(name="c", title="", checks=lambda _: checks, **more)
-    (record,) = Substitute("my.py:Mine", {"mine": 1}).records([claim], Profile.QUICK, named=True)
+    (record,), _ = MINE.records([claim], Profile.QUICK, named=True)
     return sorted((cell.learner, *cell.settings) for cell in record.cells.values())
 
 
@@ -95,14 +104,68 @@ def test_a_claim_with_nothing_to_replace_says_so():
     with pytest.raises(InputError, match="c: it measures no learner"):
         substituted(Bound([Cell("", {"d": 2}, 1, n=1)], D, Formula("", lambda: 1)))
     with pytest.raises(InputError, match="only shows the workings of averaging"):
-        substituted(Exhibit([Cell("averaging", problem(d=2), 1, n=1)], D, view="picture"))
+        substituted(Exhibit([Cell("averaging", problem(d=2), 1, n=1, trial=print)], D, view="picture"))
 
 
 @pytest.mark.parametrize("name", claim_files())
 def test_each_claim_takes_a_learner_or_says_why_not(name):
     try:
-        (record,) = Substitute("my.py:Mine", {"mine": 1}).records(find_claims([name]), Profile.QUICK, named=True)
+        (record,), _ = MINE.records(find_claims([name]), Profile.QUICK, named=True)
     except InputError as error:
-        assert "no learner" in str(error) or "no other learner" in str(error)
+        assert "no learner" in str(error) or "no other learner" in str(error) or "cannot judge" in str(error)
     else:
         assert {cell.learner for cell in record.cells.values() if "mine" in cell.settings} == {"my.py:Mine"}
+
+
+def test_a_learner_meets_every_claim_about_a_classifier_of_halfspaces():
+    records, skipped = replace(MINE, traits=Traits()).records(find_claims(), Profile.QUICK, named=False)
+    judging = {
+        record.name
+        for record in records
+        for check in record.checks
+        if check.kind != "exhibit" and any(record.cells[point.cell].learner == "my.py:Mine" for point in check.points)
+    }
+    about_halfspaces = {
+        claim.name
+        for claim in find_claims()
+        for check in claim.checks(Profile.QUICK)
+        if check.kind != "exhibit" and any(cell.learner and isinstance(cell.problem, Halfspace) for cell in check.cells)
+    }
+    assert judging == about_halfspaces > {"localization-adversarial", "localization-malicious", "ptas"} and not skipped
+
+
+def test_a_learner_that_survives_a_counterexample_is_no_surprise(pacbench, here):
+    (here / "claim.py").write_text(
+        "from suite.claims import *\n"
+        "cell = Cell('averaging', problem(2, noise='massart-quadrant', nu=0.2), 40, 0.02, max_n=2**14)\n"
+        "CLAIM = Claim(name='c', title='', checks=lambda _: [Limit([cell], D, expected='violated')])"
+    )
+    finished = pacbench("run claim.py --learner localization --jobs 1 --json")
+    assert finished.status == 0
+    assert [(row["learner"], row["verdict"]) for row in finished.json] == [
+        ("averaging", "violated"),
+        ("localization", "survives"),
+    ]
+
+
+def test_a_check_that_cannot_judge_a_learner_says_so():
+    (record,), _ = MINE.records(find_claims(["kearns-li"]), Profile.QUICK, named=True)
+    assert record.left_out and all("consistent_fit" in reason for reason in record.left_out)
+    assert "calls" not in {check.quantity for check in record.checks}
+
+
+def test_a_finished_run_of_users_code_is_measured_again_and_an_unfinished_one_resumes(here):
+    (here / "mine.py").write_text(
+        "import numpy as np\nclass Mine:\n"
+        "  def fit(self, X, y): self.coef_ = np.loadtxt('sign.txt') * (y @ X)\n"
+        "  def predict(self, X): return np.where(X @ self.coef_ > 0, 1, -1)"
+    )
+    cells = Cell("mine.py:Mine", problem(2), 2, n=100).sweep(d=[2, 3])
+    claim = Claim(name="c", title="", checks=lambda _: [Exhibit(cells, D, quantity="error")])
+    runs = []
+    for sign in ("1", "-1"):
+        (here / "sign.txt").write_text(sign)
+        runs.append(api.run(claim, jobs=1))
+    assert runs[0].points["measured"].max() < 0.5 < runs[1].points["measured"].min()
+    next(runs[1].folder.glob("rows/*")).unlink()
+    assert api.run(claim, jobs=1).folder == runs[1].folder

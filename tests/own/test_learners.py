@@ -16,8 +16,9 @@ from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
 from suite import api
-from suite.claims import EPSILON, Cell, Claim, Formula, Rate, problem
+from suite.claims import EPSILON, Cell, Claim, Formula, Rate, make_problem, problem
 from suite.errors import InputError
+from suite.learners import Winnow
 from suite.measure.cells import check_cell, measure_cell
 from suite.measure.trial import Trial
 from suite.measure.workers import Workers
@@ -58,6 +59,29 @@ def test_error_is_computed_only_if_predictions_follow_the_weights():
     assert {*hidden["error_method"], *misleading["error_method"], *far["error_method"]} == {"monte carlo"}
     assert list(hidden["disagreement"]) == pytest.approx(list(exact["disagreement"]), rel=0.05)
     assert list(misleading["disagreement"]) == pytest.approx(list(1 - exact["disagreement"]), abs=0.02)
+
+
+def test_a_learner_can_set_nothing_that_is_measured():
+    honest, boastful = (measure_cell(cell(name), 0) for name in ("Mine", "Boastful"))
+    assert boastful.drop(columns=["mine", "seconds"]).equals(honest.drop(columns="seconds"))
+    assert set(boastful["mine"]) == {4} and boastful["seconds"].max() != 4
+    assert measure_cell(cell("Meddling"), 0)["failure"].str.contains("AttributeError").all()
+    stream = make_problem("disjunction-stream", stream="unit vectors", d=16, r=2)
+    assert list(measure_cell(Cell(f"{FILE}:Contrary", stream, 1), 0)["mistakes"]) == [10]
+
+
+def test_a_users_online_learner_is_counted_as_a_built_in_one_counts_itself():
+    class Copy(Winnow):
+        pass
+
+    for stream in ("random", "adversarial"):
+        ours = Cell("winnow", make_problem("disjunction-stream", stream=stream, d=16, r=2), 2, n=200)
+        assert list(measure_cell(ours.but(learner=Copy), 0)["mistakes"]) == list(measure_cell(ours, 0)["mistakes"])
+
+
+def test_predictions_are_probed_on_the_problems_own_points():
+    corners = problem(4, lambda n, d, rng: rng.choice([-1.0, 1.0], (n, d)))
+    assert measure_cell(cell("WrongOnCorners").but(problem=corners), 0)["error"].min() > 0.7
 
 
 def test_random_states_are_seeded_at_any_depth():
@@ -113,7 +137,7 @@ def test_a_run_says_plainly_that_its_learner_failed(pacbench, here, monkeypatch)
         "run averaging-rcn --jobs 1 --time-limit 0.1 --set fault=hang --json --learner", f"{FILE}:Faulty"
     )
     assert {row["verdict"] for row in finished.json} == {"inconclusive", "exhibit"}
-    assert "FAILED: all" in finished.err and "time limit of 0.1 s" in finished.err
+    assert finished.status == 1 and "FAILED: all" in finished.err and "time limit of 0.1 s" in finished.err
     assert (here / "hanging").stat().st_size <= 5
 
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile, Scale, problem
+from suite.claims import Axis, Bound, Cell, Check, Claim, D, Exhibit, Formula, Profile, Scale, problem
 
 DEGREE = Axis("degree", "degree (0: localization alone)", Scale.LINEAR)
 MU = 0.1
@@ -22,8 +22,8 @@ def checks(profile: Profile) -> list[Check]:
             **shared,
         ),
         Bound(
-            base.sweep(degree=degrees[-2:]),
-            Axis("degree", "degree", Scale.CATEGORY),
+            [base.but(degree=degree, label=f"degree {degree}") for degree in degrees[-2:]],
+            D,
             PROMISE,
             sense="probability",
             title="The two highest degrees",

@@ -15,6 +15,8 @@ MAX_REJECTED_NUMBERS = 2**33
 
 
 class Marginal(ABC):
+    """A distribution of points. It may depend on the frame, so as to be hard for its target."""
+
     name: ClassVar[str]
     log_concave: ClassVar[bool] = True
     # Keys of the problem that are passed to __init__ by name.
@@ -25,10 +27,29 @@ class Marginal(ABC):
         self.d = frame.d
 
     @abstractmethod
-    def sample(self, n: int, rng: np.random.Generator) -> Floats: ...
+    def sample(self, n: int, rng: np.random.Generator) -> Floats:
+        """n independent points."""
+
+    def support(self) -> tuple[Floats, Floats] | None:
+        """Every point that it can give, with its mass, if there are few enough to list."""
+        return None
 
     def sample_band(self, n: int, band: Band, rng: np.random.Generator) -> tuple[Floats, int]:
-        """n points of the band, and the number of draws up to and including the last of them."""
+        """n points of the band, and the number of draws up to and including the last of them.
+
+        A band that is known to be empty gives no point, and costs the n draws that found none.
+        """
+        if (support := self.support()) is None:
+            return self._by_rejection(n, band, rng)
+        points, masses = support
+        inside = np.flatnonzero(band.contains(points) & (masses > 0))
+        if not (n and len(inside)):
+            return np.empty((0, self.d)), n
+        mass = masses[inside].sum()
+        rows = rng.choice(inside, n, p=masses[inside] / mass)
+        return points[rows], n + int(rng.negative_binomial(n, min(mass, 1)))
+
+    def _by_rejection(self, n: int, band: Band, rng: np.random.Generator) -> tuple[Floats, int]:
         kept: list[Floats] = [np.empty((0, self.d))]
         found = draws = 0
         while found < n:

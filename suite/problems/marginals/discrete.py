@@ -7,12 +7,13 @@ import numpy as np
 
 from suite.arrays import Floats
 from suite.errors import InputError
-from suite.oracle import Band
 from suite.problems.marginals.base import Marginal
 from suite.problems.targets import Frame
 
 
 class Discrete(Marginal):
+    """A few points, each with its mass."""
+
     log_concave = False
 
     def __init__(self, frame: Frame, points: Floats, masses: Floats) -> None:
@@ -23,10 +24,8 @@ class Discrete(Marginal):
     def sample(self, n: int, rng: np.random.Generator) -> Floats:
         return self.points.take(np.searchsorted(np.cumsum(self.masses)[:-1], rng.random(n), side="right"), axis=0)
 
-    def sample_band(self, n: int, band: Band, rng: np.random.Generator) -> tuple[Floats, int]:
-        if n and not band.contains(self.points).any():
-            raise InputError(f"a band holds no point of the {self.name} marginal; use a learner that needs no band")
-        return super().sample_band(n, band, rng)
+    def support(self) -> tuple[Floats, Floats]:
+        return self.points, self.masses
 
 
 class Shattered(Discrete):

@@ -1,6 +1,8 @@
 """Marginals that are far from isotropic and log-concave, for the theorems that allow any."""
 
+import itertools
 import math
+from functools import cache, cached_property
 from numbers import Real
 
 import numpy as np
@@ -88,3 +90,23 @@ class LongServedioVotes(Marginal):
         mixed = np.hstack([first <= np.sort(first)[:, 4:5], last <= np.sort(last)[:, 5:6]])
         right = np.where(kind < 0.5, (kind < 0.25) | (np.arange(21) < 11), mixed)
         return np.where(right, label, -label) @ self.reflection
+
+    def support(self) -> tuple[Floats, Floats]:
+        return self._reflected_votes, _all_votes()[1]
+
+    @cached_property
+    def _reflected_votes(self) -> Floats:
+        return _all_votes()[0] @ self.reflection
+
+
+@cache
+def _all_votes() -> tuple[Floats, Floats]:
+    def choices(size: int, right: int) -> Floats:
+        chosen = itertools.combinations(range(size), right)
+        return np.array([np.where(np.isin(np.arange(size), one), 1.0, -1.0) for one in chosen])
+
+    first, last = choices(11, 5), choices(10, 6)
+    mixed = np.hstack([np.repeat(first, len(last), axis=0), np.tile(last, (len(first), 1))])
+    votes = np.vstack([np.ones(21), np.where(np.arange(21) < 11, 1.0, -1.0), mixed])
+    masses = np.concatenate([[1 / 8, 1 / 8], np.full(len(mixed), 1 / 4 / len(mixed))])
+    return np.vstack([votes, -votes]), np.tile(masses, 2)

@@ -25,6 +25,8 @@ class Opaque(Marginal):
         self.name = name  # type: ignore[misc]
 
     def sample(self, n: int, rng: np.random.Generator) -> Floats:
+        if not n:
+            return np.empty((0, self.d))
         try:
             X = np.asarray(self.draw(n, rng))
         except Exception as error:

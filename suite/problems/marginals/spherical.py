@@ -91,6 +91,9 @@ class Sphere(Spherical):
         Z = standard_normal(rng, n, self._ambient)
         return Z[:, : self.d] * np.sqrt(self._ambient / np.einsum("ij,ij->i", Z, Z))[:, None]
 
+    def support(self) -> tuple[Floats, Floats] | None:
+        return (np.array([[-1.0], [1.0]]), np.full(2, 0.5)) if self._ambient == 1 else None
+
     def mass(self, x: Floats, known: int = 0, used: Floats | float = 0.0) -> Floats:
         share = np.minimum(x * x / np.maximum(self._ambient - used, 1e-300), 1)
         return np.sign(x) * special.betainc(0.5, (self._ambient - known - 1) / 2, share) / 2

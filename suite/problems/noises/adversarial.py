@@ -39,7 +39,8 @@ class LabelAdversary(PlanarNoise):
             )
 
     @abstractmethod
-    def rank(self, along: Floats, across: Floats) -> Floats: ...
+    def rank(self, along: Floats, across: Floats) -> Floats:
+        """The lower a point's rank, the sooner its label is flipped."""
 
     @abstractmethod
     def exact_cutoff(self) -> float | None:
@@ -68,6 +69,10 @@ class LabelAdversary(PlanarNoise):
 
     def opt(self) -> float:
         return self.nu
+
+    @property
+    def opt_is_exact(self) -> bool:
+        return self.opt() is not None and (not self.nu or self.exact_cutoff() is not None)
 
 
 class TailAdversary(LabelAdversary):

@@ -63,7 +63,13 @@ class Noise(ABC):
         self.streams = streams
 
     @abstractmethod
-    def flip_probability(self, X: Floats) -> Floats | float: ...
+    def flip_probability(self, X: Floats) -> Floats | float:
+        """For each point, or for all at once."""
+
+    @property
+    def opt_is_exact(self) -> bool:
+        """Whether `opt` is the target's error in this very trial, and no estimate or stand-in."""
+        return self.opt() is not None
 
     def opt(self) -> float | None:
         """The target's error, or None if it has to be estimated."""
@@ -92,6 +98,7 @@ class Noise(ABC):
         return flips
 
     def clean_points(self, n: int, band: Band | None) -> tuple[Floats, int]:
+        """Points of the marginal, or of this band of it, and the draws that they took."""
         rng = self.streams("points")
         return (self.marginal.sample(n, rng), n) if band is None else self.marginal.sample_band(n, band, rng)
 
@@ -99,16 +106,26 @@ class Noise(ABC):
 class PlanarNoise(Noise):
     """A noise that depends only on two coordinates of the frame, so that errors come from quadrature."""
 
+    # False once a subclass flips by something other than the two coordinates.
+    planar: ClassVar[bool] = True
+
     def __init_subclass__(cls) -> None:
         # A parent's closed forms are for the parent's flips. Inherited past a change, they would be wrong.
         own = vars(cls).keys()
-        if own & {"flip_in_plane", "rank"} and "excess_error" not in own:
-            cls.excess_error = PlanarNoise.excess_error  # type: ignore[method-assign]
-        if "flip_in_plane" in own and "opt" not in own:
-            cls.opt = Noise.opt  # type: ignore[method-assign]
+        inherited: dict[str, Any] = {}
+        if own & {"flip_in_plane", "flip_probability", "rank"}:
+            inherited["excess_error"] = PlanarNoise.excess_error
+        if own & {"flip_in_plane", "flip_probability"}:
+            inherited |= {"opt": Noise.opt, "flip_probability": PlanarNoise.flip_probability}
+            inherited["planar"] = "flip_in_plane" in own
+        if "rank" in own and not cls.__module__.startswith("suite.problems."):
+            inherited["exact_cutoff"] = lambda self: None
+        for name in inherited.keys() - own:
+            setattr(cls, name, inherited[name])
 
     @abstractmethod
-    def flip_in_plane(self, along: Floats, across: Floats) -> Floats | float: ...
+    def flip_in_plane(self, along: Floats, across: Floats) -> Floats | float:
+        """The flip probability at these coordinates of the frame."""
 
     def flip_probability(self, X: Floats) -> Floats | float:
         return self.flip_in_plane(self.frame.along(X), self.frame.across(X))

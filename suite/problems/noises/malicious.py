@@ -49,7 +49,7 @@ class SpikeAttack(PlanarNoise):
     def sample(self, n: int, band: Band | None) -> Sample:
         X, draws = self.clean_points(n, band)
         y = signs(self.frame.along(X))
-        if not (self.nu and n):
+        if not (self.nu and len(X)):
             return Sample(X, y, draws)
         rng = self.streams("flips")
         point = self.point(band, self.nu * draws / (self.nu * draws + (1 - self.nu) * n))
