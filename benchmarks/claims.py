@@ -25,7 +25,7 @@ _TIMING = {"timer": time.process_time, "rounds": 2, "number": 1, "repeat": (2, 5
 
 
 def _rows_folder() -> Path | None:
-    # With an existing environment asv names no commit, and saves nothing either.
+    # With an existing environment and no --set-commit-hash, asv names no commit and saves nothing.
     if "ASV_COMMIT" not in os.environ:
         return None
     commit, environment = os.environ["ASV_COMMIT"], os.environ["ASV_ENV_NAME"]
