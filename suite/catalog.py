@@ -6,7 +6,7 @@ source instead of importing it, so a list or a misspelt name does not wait for s
 
 import ast
 import difflib
-import importlib
+import importlib.util
 import pickle
 import sys
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,8 @@ from types import ModuleType
 from typing import Any
 
 from suite.errors import InputError
-from suite.usercode import ACTIVE, OBJECTS, Code, describe_error, location_of, register
+from suite.snapshot import Snapshot
+from suite.usercode import OBJECTS, describe_error, location_of, module_for, register
 
 PACKAGE_ROOT = Path(__file__).parent
 
@@ -80,7 +81,7 @@ def reference(thing: Any) -> str:
         return thing
     module, name = getattr(thing, "__module__", ""), getattr(thing, "__name__", type(thing).__name__)
     if module != "__main__" and getattr(sys.modules.get(module), name, None) is thing:
-        text = f"{location_of(module) or module}:{name}"
+        text = f"{location_of(sys.modules[module]) or module}:{name}"
         entries = (entry for catalog in (LEARNERS, MARGINALS, NOISES) for entry in catalog.entries.values())
         return next((entry.name for entry in entries if entry.reference == text), text)
     return register(thing, name)
@@ -93,9 +94,6 @@ def display_name(reference: str) -> str:
 
 def load(reference: str) -> Any:
     """The object that ``package.module:Name`` or ``path/file.py:Name`` refers to."""
-    if reference not in OBJECTS and ACTIVE and reference in ACTIVE[-1].pickles:
-        with _blaming(reference):
-            OBJECTS[reference] = pickle.loads(ACTIVE[-1].pickles[reference])
     if reference in OBJECTS:
         return OBJECTS[reference]
     location, _, attribute = reference.rpartition(":")
@@ -105,12 +103,22 @@ def load(reference: str) -> Any:
     return getattr(module, attribute)
 
 
+def load_snapshot(snapshot: Snapshot) -> None:
+    """In a worker that runs this snapshot, load all that its references name."""
+    for reference in snapshot.references:
+        if reference in snapshot.pickles:
+            with _blaming(reference):
+                OBJECTS[reference] = pickle.loads(snapshot.pickles[reference])
+        load(reference)
+
+
 def load_module(location: str) -> ModuleType:
-    name = ACTIVE[-1].files.get(location, location) if ACTIVE else location
+    """The module ``package.module`` or ``path/file.py``, from a running snapshot if one holds it."""
+    name = module_for(location) if location.endswith(".py") else location
     if name in sys.modules:
         return sys.modules[name]
     with _blaming(location):
-        if name.endswith(".py"):
+        if name != location and not importlib.util.find_spec(name):
             return _load_file(location, Path(location).resolve(), Path(location).read_bytes())
         return importlib.import_module(name)
 
@@ -118,7 +126,7 @@ def load_module(location: str) -> ModuleType:
 @cache
 def _load_file(location: str, path: Path, text: bytes) -> ModuleType:
     """A file that no running snapshot holds. Its path and text are the cache's key, so an edit is seen."""
-    with Code.gather([f"{location}:"]).running():
+    with Snapshot.take([f"{location}:"]).running():
         return load_module(location)
 
 

@@ -19,6 +19,10 @@ class SolverError(RuntimeError):
     """A solver reached no answer. This says nothing about the data."""
 
 
+class WorkerError(RuntimeError):
+    """Something other than a learner failed in a worker."""
+
+
 def require_memory(numbers: int, what: str) -> None:
     """Refuse an array of this many 8-byte numbers if it is past the limit."""
     if 8 * numbers > MEMORY_LIMIT_BYTES:

@@ -17,18 +17,13 @@ from suite.claims.registry import SECTIONS, opened_claims
 from suite.claims.substitution import Substitute
 from suite.errors import InputError
 from suite.measure.cluster import connect
-from suite.measure.guard import DEFAULT_TIME_LIMIT
 from suite.measure.workers import Workers
-from suite.problems.halfspace import MIN_SAMPLED_EPSILON
-from suite.results.cell import HALFSPACE_TRIAL, Cell, digest
+from suite.results.cell import Cell, digest
 from suite.results.records import ClaimRecord
 from suite.results.store import IDENTITY, Run, new_manifest
-from suite.usercode import is_outside
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_REHEARSAL_N = 256
 
 
 class Results(Run):
@@ -84,7 +79,7 @@ def run(
     jobs: int | None = None,
     learner: Any = None,
     settings: dict[str, Any] | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
+    time_limit: float | None = None,
     scheduler: str | None = None,
 ) -> Results:
     """Measure claims, given by name, by file or as objects. Cells that the folder holds from the same run are kept."""
@@ -104,12 +99,11 @@ def run(
             raise InputError("these claims measure no learner, so there is no parameter to set")
         for record in (record for record in records if record.section not in SECTIONS.values()):
             _require_typesetting(record)
-        _rehearse(workers, list(cells.values()), learner)
 
         words = ["pacbench", "run", *(one.name if isinstance(one, Claim) else str(one) for one in asked)]
         words += ["--profile", profile, "--seed", str(seed)]
         words += ["--learner", learner] if learner else []
-        words += ["--time-limit", f"{time_limit:g}"] if time_limit != DEFAULT_TIME_LIMIT else []
+        words += ["--time-limit", f"{time_limit:g}"] if time_limit is not None else []
         words += [word for name, value in settings.items() for word in ("--set", f"{name}={value!r}")]
         manifest = new_manifest(records, seed, profile, shlex.join(words), user_code)
         # Named after everything that decides the rows: the same command resumes, and another never collides.
@@ -122,17 +116,6 @@ def run(
                     stored.write_rows(cell.key, rows)
                     progress.update()
     return Results(stored.folder)
-
-
-def _rehearse(workers: Workers, cells: Sequence[Cell], learner: str | None) -> None:
-    """Refuse before the run a learner that is no halfspace where one is needed, or lacks what a trial reads."""
-    doubtful: dict[tuple[str, ...], Cell] = {}
-    for cell in cells:
-        tiny = is_outside(cell.learner) and (cell.epsilon or 1) < MIN_SAMPLED_EPSILON
-        if tiny or (cell.learner == learner and cell.trial != HALFSPACE_TRIAL):
-            doubtful.setdefault((cell.learner, str(cell.trial), str(tiny)), cell)
-    for cell in doubtful.values():
-        workers.rehearse(cell, cell.n or min(max(_REHEARSAL_N, cell.min_n), cell.max_n))
 
 
 def _require_typesetting(claim: ClaimRecord) -> None:

@@ -9,7 +9,6 @@ from suite.analysis.bootstrap import NOT_REACHED, REACHED, STALLED, Estimate
 from suite.analysis.complexity import LearningCurve
 from suite.catalog import reference
 from suite.errors import MEMORY_LIMIT_BYTES, InputError
-from suite.measure.guard import DEFAULT_TIME_LIMIT
 from suite.measure.workers import Workers
 from suite.results.cell import DEFAULT_MAX_N, Cell
 
@@ -29,7 +28,7 @@ def trial(
     settings: dict[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
+    time_limit: float | None = None,
 ) -> pd.DataFrame:
     """A learner's errors at one sample size, a row for each trial."""
     cell = Cell(reference(learner), _problem(d, marginal, noise, nu), trials, epsilon, n=n, settings=settings or {})
@@ -51,7 +50,7 @@ def measure(
     settings: dict[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
+    time_limit: float | None = None,
 ) -> dict[str, Any]:
     """A learner's sample complexity, with its 95% interval."""
     if max_n is None:
@@ -61,7 +60,7 @@ def measure(
     return sample_complexity(cell, seed, jobs, time_limit)
 
 
-def trials(cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float = DEFAULT_TIME_LIMIT) -> pd.DataFrame:
+def trials(cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float | None = None) -> pd.DataFrame:
     """The rows of one cell."""
     with Workers(jobs, time_limit) as workers:
         workers.check([cell])
@@ -75,7 +74,7 @@ _rows = trials
 
 
 def sample_complexity(
-    cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float = DEFAULT_TIME_LIMIT
+    cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float | None = None
 ) -> dict[str, Any]:
     """The cost of reaching the cell's epsilon, with its 95% interval."""
     assert cell.epsilon is not None

@@ -14,7 +14,6 @@ from suite.compare.comparison import Comparison
 from suite.compare.folds import Data
 from suite.compare.page import draw, require_free, write_page
 from suite.compare.plan import DEFAULT_NUS, fold_count, plan
-from suite.measure.guard import DEFAULT_TIME_LIMIT
 from suite.measure.workers import Workers
 from suite.report.style import theme
 from suite.results.cell import digest
@@ -47,7 +46,7 @@ def compare(
     out: str | Path | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
+    time_limit: float | None = None,
     on_start: Callable[[], object] = lambda: None,
     **reading: Any,
 ) -> Compared:

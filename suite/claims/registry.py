@@ -9,7 +9,7 @@ from pathlib import Path
 from suite.catalog import load, load_module, module_name, unknown_name
 from suite.claims.claim import Claim
 from suite.errors import InputError
-from suite.usercode import Code
+from suite.snapshot import Snapshot
 
 SECTIONS = {
     "chapter": "Noise in Classification (Balcan and Haghtalab)",
@@ -35,13 +35,13 @@ def find_claims(names: Sequence[str] = ()) -> list[Claim]:
 
 
 @contextmanager
-def opened_claims(asked: Sequence[str | Path | Claim]) -> Iterator[tuple[list[Claim], Code]]:
+def opened_claims(asked: Sequence[str | Path | Claim]) -> Iterator[tuple[list[Claim], Snapshot]]:
     """Claims by name, by file or as they are, and the snapshot of those files, which runs until the end."""
     words = list(dict.fromkeys(str(one) for one in asked if not isinstance(one, Claim)))
     files = [word for word in words if word.endswith(".py")]
     names = [word for word in words if word not in files]
     claims = find_claims(names) if names or not asked else []
-    code = Code.gather(f"{file}:" for file in files)
+    code = Snapshot.take(f"{file}:" for file in files)
     with code.running():
         claims += [claim for file in files for claim in _claims_in(file)]
         claims += [one for one in asked if isinstance(one, Claim)]

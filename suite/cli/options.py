@@ -43,7 +43,11 @@ computing = _stacked(
     ),
     click.option("--seed", default=0, help="The same seed gives the same rows."),
     jobs,
-    click.option("--time-limit", default=60.0, help="Seconds that one trial of your own learner may take."),
+    click.option(
+        "--time-limit",
+        type=float,
+        help="Seconds that one trial may take.  [default: 60 for your own learner, else none]",
+    ),
     as_json,
 )
 problem = _stacked(

@@ -13,11 +13,11 @@ import pandas as pd
 
 from suite.errors import InputError
 from suite.measure.guard import Guard
-from suite.measure.sandbox import Sandbox
-from suite.measure.workers import Workers, measure_in
+from suite.measure.workers import PRELOAD, Workers, blaming, measure_in, outside_references
+from suite.processes.worker import Task, Worker
 from suite.results.cell import Cell
 from suite.results.provenance import provenance
-from suite.usercode import Code, installed_hash
+from suite.snapshot import Snapshot, installed_hash
 
 CONNECT_SECONDS = 5
 # How long to wait for a first worker, and for another once all have gone.
@@ -25,10 +25,12 @@ FIRST_WORKER_SECONDS, NEXT_WORKER_SECONDS = 15, 300
 _RESUME = "the same command goes on from the cells that are stored"
 
 # On a worker: a thread can be neither timed nor stopped, so each task borrows a process.
-_idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
+_idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
 
 
 class Cluster:
+    """Measures as `Workers` does, with their snapshots and time limit, on a Dask cluster."""
+
     def __init__(self, client: Any, workers: Workers) -> None:
         self.client = client
         self.workers = workers
@@ -40,8 +42,11 @@ class Cluster:
 
         limit = self.workers.guard.time_limit
         # Bound in a partial, the arguments are hidden from Dask, which would take them apart in search of tasks.
-        tasks = (partial(_measure, cell, seed, self.workers.code(cell), limit, self.versions) for cell in cells)
-        pending = {self.client.submit(task, pure=False): cell for task, cell in zip(tasks, cells, strict=True)}
+        pending = {}
+        for cell in cells:
+            snapshot = self.workers.snapshot(outside_references(cell))
+            task = partial(_measure, cell, seed, snapshot, limit, self.versions)
+            pending[self.client.submit(task, pure=False)] = cell
         last_seen = time.monotonic()
         while pending:
             try:
@@ -62,6 +67,8 @@ class Cluster:
                 raise InputError(f"the cluster has no worker left; {_RESUME}")
 
     def require_same_versions(self) -> None:
+        """Raise InputError if any worker could give other rows than this machine."""
+
         # Sent by value, so that it also runs where pacbench is missing or too old to answer.
         def report() -> dict[str, str]:
             try:
@@ -75,6 +82,7 @@ class Cluster:
 
 @contextmanager
 def connect(address: str, workers: Workers) -> Iterator[Cluster]:
+    """The cluster at this address, once it has a worker and the same versions as this machine."""
     try:
         from distributed import Client
         from distributed.utils import silence_logging_cmgr
@@ -103,21 +111,22 @@ def versions(packages: Sequence[str] = ()) -> dict[str, str]:
     return own | here["libraries"] | {"python": python} | {name: installed_hash(name) for name in packages}
 
 
-def _measure(cell: Cell, seed: int, code: Code, time_limit: float, ours: dict[str, str]) -> pd.DataFrame:
+def _measure(cell: Cell, seed: int, snapshot: Snapshot, time_limit: float | None, ours: dict[str, str]) -> pd.DataFrame:
     try:
-        sandbox = _idle.get_nowait()
+        worker = _idle.get_nowait()
     except queue.Empty:
-        sandbox = Sandbox()
+        worker = Worker(PRELOAD)
     try:
         # Again, and in the process that does the work: this worker may have joined since the run began.
-        theirs = sandbox.call(code, versions, list(code.packages))
-        _require_same(ours | code.packages, theirs, "a worker")
-        rows = measure_in(sandbox, code, Guard(time_limit), cell, seed)
+        with blaming(snapshot):
+            theirs = worker.call(Task(versions, snapshot), list(snapshot.packages))
+        _require_same(ours | snapshot.packages, theirs, "a worker")
+        return measure_in(worker, snapshot, Guard(time_limit), cell, seed)
     except BaseException:
-        sandbox.close()
+        worker.close()
         raise
-    _idle.put(sandbox)
-    return rows
+    finally:
+        _idle.put(worker)
 
 
 def _require_same(ours: dict[str, str], theirs: dict[str, str], who: str) -> None:

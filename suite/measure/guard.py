@@ -1,16 +1,16 @@
-"""Runs the trials of users' learners under a time limit, and gives up on a learner that keeps failing."""
+"""Runs the trials under a time limit, and gives up on a learner that keeps failing."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
-from suite.measure.cells import TrialRunner, run_trials
-from suite.measure.sandbox import Lost, Sandbox
+from suite.errors import InputError
+from suite.measure.cells import TrialRunner
 from suite.measure.trial import FAILED, Row
+from suite.processes.worker import Task, UnfinishedCall, Worker
 from suite.results.cell import Cell
-from suite.usercode import Code
+from suite.usercode import is_outside
 
 DEFAULT_TIME_LIMIT = 60.0
 NOT_RUN = "not run, after "
@@ -28,7 +28,7 @@ class _Losses:
     timeouts_in_a_row: int = 0
     reason: str = ""
 
-    def add(self, n: int, lost: Lost) -> None:
+    def add(self, n: int, lost: UnfinishedCall) -> None:
         self.sizes.append(n)
         self.seconds += lost.seconds
         self.timeouts_in_a_row += lost.timed_out
@@ -45,14 +45,23 @@ class _Losses:
 class Guard:
     """Remembers the lost trials of each cell, and which learners have ever finished one."""
 
-    def __init__(self, time_limit: float) -> None:
+    def __init__(self, time_limit: float | None) -> None:
+        if time_limit is not None and not time_limit > 0:
+            raise InputError(f"the time limit must be above 0 seconds, got {time_limit}")
         self.time_limit = time_limit
         self._losses: dict[str, dict[str, _Losses]] = defaultdict(dict)
         self._finished: set[str] = set()
 
-    def run_trials(
-        self, sandbox: Sandbox, code: Code, cell: Cell, seed: int, n: int, indices: Sequence[int]
-    ) -> list[Row]:
+    def limit(self, cell: Cell) -> float | None:
+        """The seconds that one of this cell's trials may take, or None for no limit."""
+        if is_outside(cell.learner):
+            return self.time_limit or DEFAULT_TIME_LIMIT
+        return self.time_limit if cell.learner else None
+
+    def run_trials(self, worker: Worker, task: Task, cell: Cell, n: int, indices: Sequence[int]) -> list[Row]:
+        """The rows of these trials. The task's function takes n and indices."""
+        if (limit := self.limit(cell)) is None:
+            return worker.call(task, n, indices)
         by_cell = self._losses[cell.learner]
         losses = by_cell.setdefault(cell.key, _Losses())
         rows: list[Row] = []
@@ -61,9 +70,9 @@ class Guard:
             evidence = [losses] if cell.learner in self._finished else list(by_cell.values())
             if reason := next((one.reason for one in evidence if one.rules_out(n)), None):
                 return rows + [_failed(index, n, reason) for index in indices]
-            results = sandbox.map(code, run_trials, [(cell, seed, n, [index]) for index in indices], self.time_limit)
+            results = worker.map(task, [(n, [index]) for index in indices], limit)
             for index, result in zip(indices, results, strict=False):
-                if isinstance(result, Lost):
+                if isinstance(result, UnfinishedCall):
                     losses.add(n, result)
                     rows.append(_failed(index, n, result.reason))
                 else:
@@ -74,22 +83,26 @@ class Guard:
         return rows
 
 
-def stopping_early(runner: TrialRunner) -> TrialRunner:
-    """For one cell. What it skips depends on the first trials alone, and so not on the number of workers."""
-    return partial(_stop_early, runner, defaultdict(dict))
+def stopping_early(run: Callable[[int, Sequence[int]], list[Row]]) -> TrialRunner:
+    """For one cell: skip the sizes at which a user's learner fails all its first trials.
 
+    That depends on those trials alone, and so not on the number of workers.
+    """
+    seen: dict[int, dict[int, str | None]] = defaultdict(dict)
 
-def _stop_early(
-    runner: TrialRunner, seen: dict[int, dict[int, str | None]], cell: Cell, seed: int, n: int, indices: Sequence[int]
-) -> list[Row]:
-    rows = runner(cell, seed, n, [index for index in indices if index < _FIRST_TRIALS])
-    seen[n] |= {row["trial"]: row["failure"] for row in rows}
-    later = [index for index in indices if index >= _FIRST_TRIALS]
-    if len(seen[n]) < _FIRST_TRIALS or not all(seen[n].values()):
-        return rows + runner(cell, seed, n, later)
-    last = str(seen[n][_FIRST_TRIALS - 1])
-    reason = last if last.startswith(NOT_RUN) else f"{NOT_RUN}{_FIRST_TRIALS} failed trials: {last}"
-    return rows + [_failed(index, n, reason) for index in later]
+    def runner(cell: Cell, seed: int, n: int, indices: Sequence[int]) -> list[Row]:
+        if not is_outside(cell.learner):
+            return run(n, indices)
+        rows = run(n, [index for index in indices if index < _FIRST_TRIALS])
+        seen[n] |= {row["trial"]: row["failure"] for row in rows}
+        later = [index for index in indices if index >= _FIRST_TRIALS]
+        if len(seen[n]) < _FIRST_TRIALS or not all(seen[n].values()):
+            return rows + run(n, later)
+        last = str(seen[n][_FIRST_TRIALS - 1])
+        reason = last if last.startswith(NOT_RUN) else f"{NOT_RUN}{_FIRST_TRIALS} failed trials: {last}"
+        return rows + [_failed(index, n, reason) for index in later]
+
+    return runner
 
 
 def _failed(index: int, n: int, reason: str) -> Row:

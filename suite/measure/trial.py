@@ -1,12 +1,12 @@
 """One trial: what a trial function is given, and how its rows are collected."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from suite.catalog import load
 from suite.errors import InputError
+from suite.measure.clock import processor_seconds
 from suite.measure.learners import build_learner
 from suite.oracle import Oracle
 from suite.problems.streams import Streams
@@ -51,12 +51,13 @@ class Trial:
 
     def timed(self, work: Callable[[], Result]) -> Result:
         """Run the learner, on the clock. asv repeats the call, so that must be safe."""
-        start = time.process_time()
+        children = is_outside(self.cell.learner)
+        start = processor_seconds(children)
         try:
             with self.blaming_learner():
                 return work()
         finally:
-            self.seconds += time.process_time() - start
+            self.seconds += max(processor_seconds(children) - start, 0.0)
 
     @contextmanager
     def blaming_learner(self) -> Iterator[None]:

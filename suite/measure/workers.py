@@ -1,30 +1,37 @@
 """Spreads cells, or the trials of one cell, over local processes. Users' code runs only in those."""
 
+import importlib
 import math
-import queue
 import re
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from contextlib import contextmanager
 from functools import partial
-from typing import Self
+from typing import Any
 
 import pandas as pd
 from joblib import cpu_count
 from tqdm import tqdm
 
-from suite.errors import InputError
-from suite.measure.cells import TrialRunner, cell_rows, check_cell, measure_cell, run_trials
-from suite.measure.guard import DEFAULT_TIME_LIMIT, Guard, stopping_early
+from suite.errors import InputError, WorkerError
+from suite.measure.cells import cell_rows, check_cell, measure_cell, one_thread, run_trials
+from suite.measure.guard import Guard, stopping_early
 from suite.measure.learners import parameter_names
-from suite.measure.sandbox import STARTUP_SECONDS, Sandbox, WorkerError
 from suite.measure.trial import Row
+from suite.processes.pool import Pool
+from suite.processes.worker import STARTUP_SECONDS, Task, Worker
 from suite.results.cell import Cell
-from suite.usercode import OBJECTS, Code, imported_hashes, is_outside
+from suite.results.provenance import source_hash
+from suite.snapshot import Snapshot, unforeseen_hashes
+from suite.usercode import OBJECTS, is_outside
 
+PRELOAD = f"{__name__}:preload"
 # Starting workers takes about this long, so shorter work stays in this process.
 _WORTH_WORKERS_SECONDS = 2.0
+# threadpoolctl cannot limit the threads of Apple's Accelerate. A worker's environment does.
+_CAN_LIMIT_THREADS = sys.platform != "darwin"
 
 
 def outside_references(cell: Cell) -> tuple[str, ...]:
@@ -37,139 +44,122 @@ def outside_references(cell: Cell) -> tuple[str, ...]:
     return tuple(str(reference) for reference in (cell.learner, cell.trial, *named) if is_outside(reference))
 
 
-def measure_in(sandbox: Sandbox, code: Code, guard: Guard, cell: Cell, seed: int) -> pd.DataFrame:
-    with _blaming(code):
-        if is_outside(cell.learner):
-            return cell_rows(cell, seed, stopping_early(partial(guard.run_trials, sandbox, code)))
-        return sandbox.call(code, measure_cell, cell, seed)
+def preload() -> None:
+    """Import once what a worker would otherwise import again after each crash."""
+    for module in ("suite.measure.halfspace", "suite.learners.base"):
+        importlib.import_module(module)
+    source_hash()  # Of the files as they were imported.
 
 
-class Workers:
-    """Up to `jobs` processes, each started when it is first needed."""
-
-    def __init__(self, jobs: int | None = None, time_limit: float = DEFAULT_TIME_LIMIT) -> None:
-        if jobs is not None and jobs < 1:
-            raise InputError(f"jobs must be at least 1, got {jobs}")
-        if not time_limit > 0:
-            raise InputError(f"the time limit must be above 0 seconds, got {time_limit}")
-        self.jobs = jobs or cpu_count()
-        self.guard = Guard(time_limit)
-        self._codes: dict[tuple[str, ...], Code] = {}
-        self._sandboxes = [Sandbox() for _ in range(self.jobs)]
-        self._idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
-        for sandbox in self._sandboxes:
-            self._idle.put(sandbox)
-        self._threads = ThreadPoolExecutor(self.jobs)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for sandbox in self._sandboxes:
-            sandbox.close()
-        self._threads.shutdown()
-
-    def code(self, cell: Cell) -> Code:
-        """The snapshot that this cell runs, taken when it is first asked for."""
-        references = outside_references(cell)
-        if references not in self._codes:
-            self._codes[references] = Code.gather(references)
-        return self._codes[references]
-
-    def check(self, cells: Iterable[Cell]) -> dict[str, str]:
-        """Raise InputError for whatever would stop a cell. Returns what identifies the users' code in them."""
-        identity: dict[str, str] = {}
-        for cell in sorted(cells, key=outside_references):
-            code = self.code(cell)
-            if not code.references:
-                check_cell(cell)
-                continue
-            with self._sandbox() as sandbox, _blaming(code):
-                identity |= sandbox.call(code, _check, cell, limit=STARTUP_SECONDS)
-            if is_outside(cell.learner):
-                identity[f"{cell.learner}, as run with a time limit"] = f"{self.guard.time_limit:g} s"
-        return identity | {name: value for code in self._codes.values() for name, value in code.hashes().items()}
-
-    def parameter_names(self, learner: str) -> tuple[str, ...]:
-        if not is_outside(learner):
-            return parameter_names(learner)
-        code = self.code(Cell(learner, {}, trials=1, n=1))
-        with self._sandbox() as sandbox, _blaming(code):
-            return tuple(sandbox.call(code, parameter_names, learner, limit=STARTUP_SECONDS))
-
-    def rehearse(self, cell: Cell, n: int) -> None:
-        """Run one trial, to meet now what only a fitted learner can show. A trial that fails is no obstacle."""
-        with self._sandbox() as sandbox:
-            try:
-                sandbox.map(self.code(cell), run_trials, [(cell, 0, n, [0])], self.guard.time_limit)
-            except WorkerError as error:
-                raise InputError(
-                    f"{cell.learner} lacks a parameter or an attribute that this claim's trials read: {error}"
-                ) from error
-
-    def measure_cells(self, cells: Sequence[Cell], seed: int) -> Iterator[tuple[Cell, pd.DataFrame]]:
-        """Each cell with its rows, as they finish."""
-
-        def measure(cell: Cell) -> tuple[Cell, pd.DataFrame]:
-            with self._sandbox() as sandbox:
-                return cell, measure_in(sandbox, self.code(cell), self.guard, cell, seed)
-
-        if min(self.jobs, len(cells)) <= 1 and not any(map(outside_references, cells)):
-            return ((cell, measure_cell(cell, seed)) for cell in cells)
-        # A worker starts afresh whenever the code changes, so cells that share theirs stay together.
-        futures = (self._threads.submit(measure, cell) for cell in sorted(cells, key=outside_references))
-        return (future.result() for future in as_completed(futures))
-
-    def measure_one_cell(self, cell: Cell, seed: int, progress: tqdm) -> pd.DataFrame:
-        code, start = self.code(cell), time.perf_counter()
-
-        def in_worker(n: int, indices: Sequence[int]) -> list[Row]:
-            with self._sandbox() as sandbox, _blaming(code):
-                if is_outside(cell.learner):
-                    return self.guard.run_trials(sandbox, code, cell, seed, n, indices)
-                return sandbox.call(code, run_trials, cell, seed, n, indices)
-
-        def runner(cell: Cell, seed: int, n: int, indices: Sequence[int]) -> list[Row]:
-            progress.set_postfix(n=n, refresh=False)
-            one: Callable[[int, Sequence[int]], list[Row]]
-            one = in_worker if code.references else partial(run_trials, cell, seed)
-            rows, left = [], list(indices)
-            while left and (self.jobs == 1 or len(left) == 1 or time.perf_counter() - start < _WORTH_WORKERS_SECONDS):
-                rows += one(n, [left.pop(0)])
-                progress.update()
-            size = math.ceil(len(left) / (8 * self.jobs)) or 1
-            chunks = [left[i : i + size] for i in range(0, len(left), size)]
-            for chunk, part in zip(chunks, self._threads.map(partial(in_worker, n), chunks), strict=True):
-                rows += part
-                progress.update(len(chunk))
-            return rows
-
-        if not code.references:
-            return measure_cell(cell, seed, runner)
-        chosen: TrialRunner = stopping_early(runner) if is_outside(cell.learner) else runner
-        return cell_rows(cell, seed, chosen)
-
-    @contextmanager
-    def _sandbox(self) -> Iterator[Sandbox]:
-        sandbox = self._idle.get()
-        try:
-            yield sandbox
-        finally:
-            self._idle.put(sandbox)
+def measure_in(worker: Worker, snapshot: Snapshot, guard: Guard, cell: Cell, seed: int) -> pd.DataFrame:
+    """A cell's rows, all from this worker."""
+    with blaming(snapshot):
+        if guard.limit(cell) is None:
+            return worker.call(Task(measure_cell, snapshot), cell, seed)
+        runner = partial(guard.run_trials, worker, _trials_task(snapshot, cell, seed), cell)
+        return cell_rows(cell, seed, stopping_early(runner))
 
 
 @contextmanager
-def _blaming(code: Code) -> Iterator[None]:
+def blaming(snapshot: Snapshot) -> Iterator[None]:
     """Where users' code runs, a fault outside the learner is bad input. Elsewhere it is a bug."""
     try:
         yield
-    except WorkerError as error:
-        if not code.references:
+    except (WorkerError, ChildProcessError) as error:
+        if isinstance(error, WorkerError) and not snapshot.references:
             raise
-        raise InputError(f"cannot run {', '.join(code.references)}: {error}") from error
+        raise InputError(f"cannot run {', '.join(snapshot.references) or 'a cell'}: {error}") from error
+
+
+class Workers(Pool):
+    """A pool that measures. With no time limit, users' learners get 60 s and built-in ones none."""
+
+    def __init__(self, jobs: int | None = None, time_limit: float | None = None) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError(f"jobs must be at least 1, got {jobs}")
+        self.jobs = jobs or cpu_count()
+        self.guard = Guard(time_limit)
+        self._snapshots: dict[tuple[str, ...], Snapshot] = {}
+        super().__init__(self.jobs, PRELOAD)
+
+    def snapshot(self, references: tuple[str, ...]) -> Snapshot:
+        """The code behind these references, as it was when it was first asked for."""
+        if references not in self._snapshots:
+            self._snapshots[references] = Snapshot.take(references)
+        return self._snapshots[references]
+
+    def check(self, cells: Iterable[Cell]) -> dict[str, str]:
+        """Raise InputError for whatever would stop a cell. Returns what identifies users' code and time limits."""
+        identity: dict[str, str] = {}
+        for cell in sorted(cells, key=outside_references):
+            if references := outside_references(cell):
+                identity |= self._ask(references, _check, cell)
+            else:
+                check_cell(cell)
+            if limit := self.guard.limit(cell):
+                identity[f"{cell.learner}, as run with a time limit"] = f"{limit:g} s"
+        for snapshot in self._snapshots.values():
+            identity |= snapshot.hashes()
+        return identity
+
+    def parameter_names(self, learner: str) -> tuple[str, ...]:
+        """The parameters that `--set` can give this learner."""
+        if is_outside(learner):
+            return self._ask((learner,), parameter_names, learner)
+        return parameter_names(learner)
+
+    def measure_cells(self, cells: Sequence[Cell], seed: int) -> Iterator[tuple[Cell, pd.DataFrame]]:
+        """Each cell with its rows, as they finish."""
+        if min(self.jobs, len(cells)) <= 1 and all(map(self._may_run_here, cells)):
+            return ((cell, measure_cell(cell, seed)) for cell in cells)
+
+        def measure(worker: Worker, snapshot: Snapshot, cell: Cell) -> tuple[Cell, pd.DataFrame]:
+            return cell, measure_in(worker, snapshot, self.guard, cell, seed)
+
+        # A worker starts afresh whenever the code changes, so cells that share theirs stay together.
+        ordered = sorted(cells, key=outside_references)
+        futures = (self.submit(measure, self.snapshot(outside_references(cell)), cell) for cell in ordered)
+        return (future.result() for future in as_completed(futures))
+
+    def measure_one_cell(self, cell: Cell, seed: int, progress: tqdm) -> pd.DataFrame:
+        """A cell's rows, with its trials shared out once they have taken long enough."""
+        task = _trials_task(self.snapshot(outside_references(cell)), cell, seed)
+        here, start = self._may_run_here(cell), time.perf_counter()
+
+        def send(n: int, indices: Sequence[int]) -> Callable[[], list[Row]]:
+            return self.submit(self.guard.run_trials, task, cell, n, indices).result
+
+        def runner(n: int, indices: Sequence[int]) -> list[Row]:
+            progress.set_postfix(n=n, refresh=False)
+            rows, left = [], list(indices)
+            while left and (self.jobs == 1 or len(left) == 1 or time.perf_counter() - start < _WORTH_WORKERS_SECONDS):
+                first = [left.pop(0)]
+                rows += run_trials(cell, seed, n, first) if here else send(n, first)()
+                progress.update()
+            size = math.ceil(len(left) / (8 * self.jobs)) or 1
+            chunks = [left[i : i + size] for i in range(0, len(left), size)]
+            for chunk, result in [(chunk, send(n, chunk)) for chunk in chunks]:
+                rows += result()
+                progress.update(len(chunk))
+            return rows
+
+        with blaming(task.snapshot):
+            return (measure_cell if here else cell_rows)(cell, seed, stopping_early(runner))
+
+    def _may_run_here(self, cell: Cell) -> bool:
+        return _CAN_LIMIT_THREADS and not outside_references(cell) and self.guard.limit(cell) is None
+
+    def _ask(self, references: tuple[str, ...], function: Callable[..., Any], argument: Any) -> Any:
+        task = Task(function, self.snapshot(references))
+        with blaming(task.snapshot):
+            return self.submit(Worker.call, task, argument, limit=STARTUP_SECONDS).result()
+
+
+def _trials_task(snapshot: Snapshot, cell: Cell, seed: int) -> Task:
+    # `one_thread` imports the learner and compiles its kernels, which is no part of a trial's time.
+    return Task(partial(run_trials, cell, seed), snapshot, prepare=partial(one_thread, cell))
 
 
 def _check(cell: Cell) -> dict[str, str]:
     check_cell(cell)
-    return imported_hashes()
+    return unforeseen_hashes()

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import effective_n_jobs
 
 from suite.analysis.findings import Comparison
 from suite.analysis.verdicts import judge_stored
+from suite.processes.pool import Pool
+from suite.processes.worker import Task, Worker
 from suite.report.assets import Asset, save_block
 from suite.report.figures import blocks
 from suite.report.history import history_figures
@@ -74,13 +76,20 @@ class Report:
 
 def write_report(run: Run, jobs: int = 1, comparison: Comparison | None = None) -> Report:
     """With a comparison, the page opens with its findings."""
-    pool = Parallel(jobs if len(run.claims) >= _CLAIMS_FOR_WORKERS else 1, batch_size=1)
-    sections: list[Section] = pool(delayed(_section)(Run(run.folder), claim) for claim in run.claims)
+    sections = _sections(run, effective_n_jobs(jobs))
     verdicts = [row for section in sections for row in section.verdicts]
     write_atomically(run.folder / "tables" / "verdicts.csv", to_csv(pd.DataFrame(verdicts)))
     page = run.folder / "index.html"
     write_atomically(page, render("report.html", manifest=run.manifest, sections=sections, comparison=comparison))
     return Report(page, verdicts)
+
+
+def _sections(run: Run, jobs: int) -> list[Section]:
+    if jobs == 1 or len(run.claims) < _CLAIMS_FOR_WORKERS:
+        return [_section(Run(run.folder), claim) for claim in run.claims]
+    with Pool(jobs) as pool:
+        futures = [pool.submit(Worker.call, Task(_section), Run(run.folder), claim) for claim in run.claims]
+        return [future.result() for future in futures]
 
 
 def _section(run: Run, claim: ClaimRecord) -> Section:

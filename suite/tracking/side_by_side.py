@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from suite.errors import InputError
+from suite.processes.worker import ONE_THREAD
 from suite.tracking.asv_results import Result
 from suite.tracking.asv_runs import Asv
 
@@ -49,7 +50,7 @@ def _stopwatch(asv: Asv, commit: str, checkout: Path) -> Iterator["subprocess.Po
         subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", asv.root, checkout], check=True)
         subprocess.run(["git", "checkout", "--quiet", "--detach", commit], cwd=checkout, check=True)
     command = [sys.executable, "-P", str(Path(__file__).with_name("stopwatch.py"))]
-    environment = os.environ | {"PYTHONPATH": str(checkout), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | ONE_THREAD | {"PYTHONPATH": str(checkout)}
     pipe = subprocess.PIPE
     with (
         asv.log.open("ab") as log,

@@ -5,7 +5,7 @@ from suite.claims import Axis, Bound, Cell, Claim, D, Exhibit, Formula, Limit, P
 from suite.claims.registry import claim_files, find_claims
 from suite.claims.substitution import Substitute
 from suite.errors import InputError
-from suite.measure.workers import Workers
+from suite.snapshot import Snapshot
 
 CLAIM = """
 from suite.claims import *
@@ -44,8 +44,7 @@ def test_rows_are_reused_until_any_of_the_code_changes(pacbench, here):
 
 
 def test_an_installed_package_is_identified_too():
-    with Workers(1) as workers:
-        assert set(workers.code(Cell("cleanlab.classification:CleanLearning", {}, 1, n=1)).hashes()) == {"cleanlab"}
+    assert set(Snapshot.take(["cleanlab.classification:CleanLearning"]).hashes()) == {"cleanlab"}
 
 
 @pytest.mark.parametrize(

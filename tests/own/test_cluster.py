@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -14,8 +15,10 @@ import pandas as pd
 import pytest
 
 from suite import api
+from suite.claims import Cell, problem
 from suite.measure import cluster
 from suite.measure.cells import measure_cell
+from suite.measure.workers import Workers
 
 distributed = pytest.importorskip("distributed")
 
@@ -41,6 +44,21 @@ class Waiting(Mine):
             Path("../victim", os.environ["WORKER"]).touch()
             time.sleep(600)
         super().fit(X, y)
+"""
+COMPILED = """
+import numpy as np
+from numba import njit
+
+@njit(cache=True)
+def double(x):
+    return 2 * x
+
+class Compiled:
+    def fit(self, X, y):
+        self.coef_ = double(0.5) * y @ X
+
+    def predict(self, X):
+        return np.where(X @ self.coef_ > 0, 1, -1)
 """
 
 
@@ -97,6 +115,28 @@ def test_another_version_is_refused(running, pacbench, here, monkeypatch):
     finished = pacbench("run averaging-massart --scheduler", running.address)
     assert finished.status == 2 and "another version of pacbench" in finished.err
     assert not list(here.glob("reports/*/rows/*"))
+
+
+def test_a_cell_whose_process_is_killed_once_is_tried_again(running, here):
+    def trial(trial):
+        if trial.index == 1 and not (here / "killed").exists():
+            (here / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return {"error": trial.index}
+
+    with Workers(1) as workers, cluster.connect(running.address, workers) as remote:
+        ((_, measured),) = remote.measure_cells([Cell("", {}, trials=3, n=1, trial=trial)], 0)
+    assert (here / "killed").exists() and list(measured["error"]) == [0, 1, 2]
+
+
+def test_a_cached_kernel_works_where_its_file_is_not(running, here):
+    (here / "compiled.py").write_text(COMPILED)
+    cell = Cell("compiled.py:Compiled", problem(d=2), trials=2, n=50)
+    with Workers(1) as workers, cluster.connect(running.address, workers) as remote:
+        workers.snapshot((cell.learner,))
+        (here / "compiled.py").unlink()
+        ((_, measured),) = remote.measure_cells([cell], 0)
+    assert list(measured["error"]) == pytest.approx(list(measure_cell(cell.but(learner="averaging"), 0)["error"]))
 
 
 def test_users_files_travel_and_a_killed_worker_changes_no_row(running, here):

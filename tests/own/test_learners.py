@@ -191,7 +191,7 @@ def test_each_file_gets_its_own_neighbours_as_they_were_when_the_run_began(worke
         (tmp_path / name / "helper.py").write_text(f"from parts.all import {name} as Chosen")
         (tmp_path / name / "my.py").write_text("def make():\n  import helper\n  return helper.Chosen()")
         cells.append(cell(f"{tmp_path / name}/my.py:make"))
-        assert {"helper", "parts.all"} <= workers.code(cells[-1]).hashes().keys()
+        assert {"helper", "parts.all"} <= workers.snapshot((cells[-1].learner,)).hashes().keys()
         shutil.rmtree(tmp_path / name)
     right, wrong = (supervised(workers, one)["error"] for one in cells)
     assert list(right) == errors(cell("Mine")) and wrong.min() > 0.5
