@@ -57,7 +57,7 @@ class Engine:
 
 
 @contextmanager
-def engine(jobs: int | None, time_limit: float, scheduler: str | None) -> Iterator[Engine]:
+def engine(jobs: int | None, time_limit: float | None, scheduler: str | None) -> Iterator[Engine]:
     """An engine whose processes end with the block."""
     with Workers(jobs, time_limit) as workers, ExitStack() as stack:
         cluster = None if scheduler is None else stack.enter_context(connect(scheduler, workers))

@@ -12,7 +12,6 @@ from suite.claims import Claim, Profile
 from suite.claims.registry import SECTIONS, opened_claims
 from suite.claims.substitution import Substitute
 from suite.errors import InputError
-from suite.measure.guard import DEFAULT_TIME_LIMIT
 from suite.results.records import ClaimRecord
 from suite.results.terms import one_of
 
@@ -25,7 +24,7 @@ def run(
     jobs: int | None = None,
     learner: Any = None,
     settings: dict[str, Any] | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
+    time_limit: float | None = None,
     scheduler: str | None = None,
 ) -> Results:
     """Measure claims and store their rows. Cells that the folder holds from the same run are kept.
@@ -45,7 +44,7 @@ def run(
     learner, settings
         A learner to judge in place of the claims' own, and parameters for the learner under test.
     time_limit
-        The seconds that one trial may take.
+        The seconds that one trial may take. By default 60 for a user's learner, and otherwise any.
     scheduler
         The address of a Dask scheduler, to measure on its cluster.
     """
@@ -70,7 +69,7 @@ def run(
         words = ["pacbench", "run", *(one.name if isinstance(one, Claim) else str(one) for one in asked)]
         words += ["--profile", profile, "--seed", str(seed)]
         words += ["--learner", learner] if learner else []
-        words += ["--time-limit", f"{time_limit:g}"] if time_limit != DEFAULT_TIME_LIMIT else []
+        words += ["--time-limit", f"{time_limit:g}"] if time_limit is not None else []
         words += option_words("--set", settings)
         folder = measuring.measure(records, user_code, seed=seed, profile=profile, command=words, out=out)
     return Results(folder)

@@ -10,7 +10,6 @@ from suite.analysis.complexity import LearningCurve
 from suite.api.problems import chosen_problem
 from suite.catalog import display_name
 from suite.errors import InputError
-from suite.measure.guard import DEFAULT_TIME_LIMIT
 from suite.measure.workers import Workers
 from suite.problems.base import OnlineProblem, Problem
 from suite.results.cell import DEFAULT_MAX_N, Cell
@@ -35,7 +34,7 @@ def trial(
     settings: dict[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
+    time_limit: float | None = None,
 ) -> pd.DataFrame:
     """A learner's errors at one sample size, a row for each trial.
 
@@ -84,7 +83,7 @@ def measure(
     settings: dict[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
+    time_limit: float | None = None,
 ) -> dict[str, Any]:
     """A learner's sample complexity, with its 95% interval.
 
@@ -112,7 +111,7 @@ def default_cap(problem: Problem) -> int:
     return min(DEFAULT_MAX_N, problem.largest_n or DEFAULT_MAX_N)
 
 
-def trials(cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float = DEFAULT_TIME_LIMIT) -> pd.DataFrame:
+def trials(cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float | None = None) -> pd.DataFrame:
     """The rows of one cell."""
     with Workers(jobs, time_limit) as workers:
         workers.check([cell])
@@ -126,7 +125,7 @@ _rows = trials
 
 
 def sample_complexity(
-    cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float = DEFAULT_TIME_LIMIT
+    cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float | None = None
 ) -> dict[str, Any]:
     """The cost of reaching the cell's epsilon, with its 95% interval."""
     assert cell.epsilon is not None

@@ -17,7 +17,6 @@ from suite.api.single import ERROR_COLUMNS, STREAM_COLUMNS, default_cap
 from suite.catalog import reference
 from suite.claims import EPSILON, NU, Axis, Cell, Claim, Exhibit, Profile, Scale
 from suite.errors import InputError
-from suite.measure.guard import DEFAULT_TIME_LIMIT
 from suite.plain import plain
 from suite.problems.base import OnlineProblem
 from suite.problems.noises.own import load_noise
@@ -67,7 +66,7 @@ def sweep(
     out: str | Path | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
+    time_limit: float | None = None,
     scheduler: str | None = None,
 ) -> Sweep:
     """Measure learners along one list of values, and write the figure, the CSV and a LaTeX table.
@@ -126,7 +125,14 @@ def sweep(
         for flag in ("with", "set"):
             words += option_words(f"--{flag}", request[flag], _spelt)
         words += [word for one in entered for word in ("--learner", one.learner, "--label", one.label)]
-        rest = {"quantity": quantity, "delta": delta, "trials": trials, "max-n": max_n, "seed": seed}
+        rest = {
+            "quantity": quantity,
+            "delta": delta,
+            "trials": trials,
+            "max-n": max_n,
+            "seed": seed,
+            "time-limit": time_limit,
+        }
         words += [word for key, value in rest.items() if value is not None for word in (f"--{key}", str(value))]
         folder = measuring.measure([record], user_code, seed=seed, profile="sweep", command=words, out=out)
     result = Sweep(folder)

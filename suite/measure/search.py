@@ -9,7 +9,7 @@ import numpy as np
 from suite.analysis.bootstrap import Estimate, summarise
 from suite.analysis.complexity import STALL_SPAN, reaches
 from suite.errors import InputError
-from suite.measure.trial import Row
+from suite.problems.base import Row
 from suite.results.cell import Cell
 
 RunTrials = Callable[[int, Sequence[int]], list[Row]]

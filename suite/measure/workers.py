@@ -1,31 +1,39 @@
 """Spreads cells, or the trials of one cell, over local processes. Users' code runs only in those."""
 
+import importlib
 import math
-import queue
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 from joblib import cpu_count
 from tqdm import tqdm
 
-from suite.errors import InputError
-from suite.measure.cells import TrialRunner, cell_rows, check_cell, measure_cell, run_trials
+from suite.errors import InputError, WorkerError
+from suite.measure.cells import cell_rows, check_cell, measure_cell, one_thread, run_trials
 from suite.measure.guard import DEFAULT_TIME_LIMIT, Guard, stopping_early
-from suite.measure.sandbox import STARTUP_SECONDS, Sandbox, WorkerError
+from suite.measure.learners import parameter_names
 from suite.measure.traits import Traits, is_halfspace, traits_of
-from suite.measure.trial import Row
-from suite.problems.base import Parameters
+from suite.plain import objects_in, plain
+from suite.problems.base import Row
+from suite.processes.pool import Pool
+from suite.processes.worker import STARTUP_SECONDS, Task, Worker
 from suite.results.cell import Cell
-from suite.usercode import Code, imported_hashes, is_outside
+from suite.results.provenance import source_hash
+from suite.snapshot import Snapshot, unforeseen_hashes
+from suite.usercode import is_outside
 
+PRELOAD = f"{__name__}:preload"
 # Starting workers takes about this long, so shorter work stays in this process.
 _WORTH_WORKERS_SECONDS = 2.0
+# threadpoolctl cannot limit the threads of Apple's Accelerate. A worker's environment does.
+_CAN_LIMIT_THREADS = sys.platform != "darwin"
 
 
 def outside_references(cell: Cell) -> tuple[str, ...]:
@@ -33,134 +41,132 @@ def outside_references(cell: Cell) -> tuple[str, ...]:
     return tuple(filter(is_outside, cell.references))
 
 
-def measure_in(sandbox: Sandbox, code: Code, guard: Guard, cell: Cell, seed: int) -> pd.DataFrame:
-    with _blaming(code):
-        if is_outside(cell.learner):
-            return cell_rows(cell, seed, stopping_early(partial(guard.run_trials, sandbox, code)))
-        return sandbox.call(code, measure_cell, cell, seed)
+def preload() -> None:
+    """Import once what a worker would otherwise import again after each crash."""
+    for module in ("suite.measure.batch", "suite.learners.base"):
+        importlib.import_module(module)
+    source_hash()  # Of the files as they were imported.
 
 
-class Workers:
-    """Up to `jobs` processes, each started when it is first needed."""
+def measure_in(worker: Worker, snapshot: Snapshot, guard: Guard, cell: Cell, seed: int) -> pd.DataFrame:
+    """A cell's rows, all from this worker."""
+    with blaming(snapshot):
+        if guard.limit(cell) is None:
+            return worker.call(Task(measure_cell, snapshot), cell, seed)
+        runner = partial(guard.run_trials, worker, _trials_task(snapshot, cell, seed), cell)
+        return cell_rows(cell, seed, stopping_early(runner))
 
-    def __init__(self, jobs: int | None = None, time_limit: float = DEFAULT_TIME_LIMIT) -> None:
+
+@contextmanager
+def blaming(snapshot: Snapshot) -> Iterator[None]:
+    """Where users' code runs, a fault outside the learner is bad input. Elsewhere it is a bug."""
+    try:
+        yield
+    except (WorkerError, ChildProcessError) as error:
+        if isinstance(error, WorkerError) and not snapshot.references:
+            raise
+        raise InputError(f"cannot run {', '.join(snapshot.references) or 'a cell'}: {error}") from error
+
+
+class Workers(Pool):
+    """A pool that measures. With no time limit, users' learners get 60 s and built-in ones none."""
+
+    def __init__(self, jobs: int | None = None, time_limit: float | None = None) -> None:
         if jobs is not None and jobs < 1:
             raise InputError(f"jobs must be at least 1, got {jobs}")
-        if not time_limit > 0:
-            raise InputError(f"the time limit must be above 0 seconds, got {time_limit}")
         self.jobs = jobs or cpu_count()
         self.guard = Guard(time_limit)
-        self._codes: dict[tuple[str, ...], Code] = {}
-        self._sandboxes = [Sandbox() for _ in range(self.jobs)]
-        self._idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
-        for sandbox in self._sandboxes:
-            self._idle.put(sandbox)
-        self._threads = ThreadPoolExecutor(self.jobs)
+        self._snapshots: dict[tuple[str, ...], Snapshot] = {}
+        super().__init__(self.jobs, PRELOAD)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for sandbox in self._sandboxes:
-            sandbox.close()
-        self._threads.shutdown()
-
-    def code(self, cell: Cell) -> Code:
-        """The snapshot that this cell runs, taken when it is first asked for."""
-        references = outside_references(cell)
-        if references not in self._codes:
-            self._codes[references] = Code.gather(references)
-        return self._codes[references]
+    def snapshot(self, references: tuple[str, ...]) -> Snapshot:
+        """The code behind these references, as it was when it was first asked for."""
+        if references not in self._snapshots:
+            self._snapshots[references] = Snapshot.take(references)
+        return self._snapshots[references]
 
     def check(self, cells: Iterable[Cell]) -> dict[str, str]:
-        """Raise InputError for whatever would stop a cell. Returns what identifies the users' code in them."""
+        """Raise InputError for whatever would stop a cell. Returns what identifies users' code and time limits."""
         identity: dict[str, str] = {}
         for cell in sorted(cells, key=outside_references):
-            code = self.code(cell)
-            if not code.references:
+            if references := outside_references(cell):
+                identity |= self._ask(references, _check, cell)
+            else:
                 check_cell(cell)
-                continue
-            with self._sandbox() as sandbox, _blaming(code):
-                identity |= sandbox.call(code, _check, cell, limit=STARTUP_SECONDS)
-            if is_outside(cell.learner):
-                identity[f"{cell.learner}, as run with a time limit"] = f"{self.guard.time_limit:g} s"
-        return identity | {name: value for code in self._codes.values() for name, value in code.hashes().items()}
+            if limit := self.guard.limit(cell):
+                identity[f"{cell.learner}, as run with a time limit"] = f"{limit:g} s"
+        for snapshot in self._snapshots.values():
+            identity |= snapshot.hashes()
+        return identity
 
     def parameter_names(self, learner: str) -> tuple[str, ...]:
-        code = self.code(Cell(learner, Parameters({}), trials=1, n=1))
-        with self._sandbox() as sandbox, _blaming(code):
-            return sandbox.call(code, traits_of, learner, limit=STARTUP_SECONDS).parameters
+        """The parameters that `--set` can give this learner."""
+        if is_outside(learner):
+            return self._ask((learner,), parameter_names, learner)
+        return parameter_names(learner)
 
     def traits(self, learner: str, settings: dict[str, Any]) -> Traits:
-        code = self.code(Cell(learner, Parameters({}), trials=1, n=1, settings=settings))
-        with self._sandbox() as sandbox, _blaming(code):
-            traits = sandbox.call(code, traits_of, learner, limit=STARTUP_SECONDS)
-            (found,) = sandbox.map(code, is_halfspace, [(learner, settings)], self.guard.time_limit)
+        """What decides which checks can judge this learner."""
+        references = tuple(filter(is_outside, [learner, *objects_in(plain(settings))]))
+        traits = self._ask(references, traits_of, learner)
+        task = Task(is_halfspace, self.snapshot(references))
+        limit = self.guard.time_limit or DEFAULT_TIME_LIMIT
+        with blaming(task.snapshot):
+            (found,) = self.submit(Worker.map, task, [(learner, plain(settings))], limit).result()
         return replace(traits, is_halfspace=found is not False)
 
     def measure_cells(self, cells: Sequence[Cell], seed: int) -> Iterator[tuple[Cell, pd.DataFrame]]:
         """Each cell with its rows, as they finish."""
-
-        def measure(cell: Cell) -> tuple[Cell, pd.DataFrame]:
-            with self._sandbox() as sandbox:
-                return cell, measure_in(sandbox, self.code(cell), self.guard, cell, seed)
-
-        if min(self.jobs, len(cells)) <= 1 and not any(map(outside_references, cells)):
+        if min(self.jobs, len(cells)) <= 1 and all(map(self._may_run_here, cells)):
             return ((cell, measure_cell(cell, seed)) for cell in cells)
+
+        def measure(worker: Worker, snapshot: Snapshot, cell: Cell) -> tuple[Cell, pd.DataFrame]:
+            return cell, measure_in(worker, snapshot, self.guard, cell, seed)
+
         # A worker starts afresh whenever the code changes, so cells that share theirs stay together.
-        futures = (self._threads.submit(measure, cell) for cell in sorted(cells, key=outside_references))
+        ordered = sorted(cells, key=outside_references)
+        futures = (self.submit(measure, self.snapshot(outside_references(cell)), cell) for cell in ordered)
         return (future.result() for future in as_completed(futures))
 
     def measure_one_cell(self, cell: Cell, seed: int, progress: tqdm) -> pd.DataFrame:
-        code, start = self.code(cell), time.perf_counter()
+        """A cell's rows, with its trials shared out once they have taken long enough."""
+        task = _trials_task(self.snapshot(outside_references(cell)), cell, seed)
+        here, start = self._may_run_here(cell), time.perf_counter()
 
-        def in_worker(n: int, indices: Sequence[int]) -> list[Row]:
-            with self._sandbox() as sandbox, _blaming(code):
-                if is_outside(cell.learner):
-                    return self.guard.run_trials(sandbox, code, cell, seed, n, indices)
-                return sandbox.call(code, run_trials, cell, seed, n, indices)
+        def send(n: int, indices: Sequence[int]) -> Callable[[], list[Row]]:
+            return self.submit(self.guard.run_trials, task, cell, n, indices).result
 
-        def runner(cell: Cell, seed: int, n: int, indices: Sequence[int]) -> list[Row]:
+        def runner(n: int, indices: Sequence[int]) -> list[Row]:
             progress.set_postfix(n=n, refresh=False)
-            one: Callable[[int, Sequence[int]], list[Row]]
-            one = in_worker if code.references else partial(run_trials, cell, seed)
             rows, left = [], list(indices)
             while left and (self.jobs == 1 or len(left) == 1 or time.perf_counter() - start < _WORTH_WORKERS_SECONDS):
-                rows += one(n, [left.pop(0)])
+                first = [left.pop(0)]
+                rows += run_trials(cell, seed, n, first) if here else send(n, first)()
                 progress.update()
             size = math.ceil(len(left) / (8 * self.jobs)) or 1
             chunks = [left[i : i + size] for i in range(0, len(left), size)]
-            for chunk, part in zip(chunks, self._threads.map(partial(in_worker, n), chunks), strict=True):
-                rows += part
+            for chunk, result in [(chunk, send(n, chunk)) for chunk in chunks]:
+                rows += result()
                 progress.update(len(chunk))
             return rows
 
-        if not code.references:
-            return measure_cell(cell, seed, runner)
-        chosen: TrialRunner = stopping_early(runner) if is_outside(cell.learner) else runner
-        return cell_rows(cell, seed, chosen)
+        with blaming(task.snapshot):
+            return (measure_cell if here else cell_rows)(cell, seed, stopping_early(runner))
 
-    @contextmanager
-    def _sandbox(self) -> Iterator[Sandbox]:
-        sandbox = self._idle.get()
-        try:
-            yield sandbox
-        finally:
-            self._idle.put(sandbox)
+    def _may_run_here(self, cell: Cell) -> bool:
+        return _CAN_LIMIT_THREADS and not outside_references(cell) and self.guard.limit(cell) is None
+
+    def _ask(self, references: tuple[str, ...], function: Callable[..., Any], argument: Any) -> Any:
+        task = Task(function, self.snapshot(references))
+        with blaming(task.snapshot):
+            return self.submit(Worker.call, task, argument, limit=STARTUP_SECONDS).result()
 
 
-@contextmanager
-def _blaming(code: Code) -> Iterator[None]:
-    """Where users' code runs, a fault outside the learner is bad input. Elsewhere it is a bug."""
-    try:
-        yield
-    except WorkerError as error:
-        if not code.references:
-            raise
-        raise InputError(f"cannot run {', '.join(code.references)}: {error}") from error
+def _trials_task(snapshot: Snapshot, cell: Cell, seed: int) -> Task:
+    # `one_thread` imports the learner and compiles its kernels, which is no part of a trial's time.
+    return Task(partial(run_trials, cell, seed), snapshot, prepare=partial(one_thread, cell))
 
 
 def _check(cell: Cell) -> dict[str, str]:
     check_cell(cell)
-    return imported_hashes()
+    return unforeseen_hashes()
