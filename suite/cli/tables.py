@@ -7,12 +7,14 @@ import click
 
 from suite.cli import options
 
-_READING = ("drop", "numeric", "categorical", "header", "separator", "decimal", "encoding")
+_READING = ("positive", "group", "drop", "numeric", "categorical", "header", "separator", "decimal", "encoding")
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--label", required=True, metavar="COLUMN", help="The column of two classes: a name, or a number from 1.")
+@click.option("--positive", metavar="CLASS", help="Set this class against the rest.")
+@click.option("--group", multiple=True, metavar="COLUMN", help="Keep rows with the same value here in one fold.")
 @click.option("--learner", "learners", multiple=True, help=f"In place of the defaults. {options.LEARNER_HELP}")
 @click.option("--nu", "nus", type=float, multiple=True, default=(0.1, 0.2, 0.3, 0.4), help="A noise rate to add.")
 @click.option("--folds", type=int, help="Folds of cross-validation.  [default: 10, or 5 above 2,000 rows]")
@@ -27,7 +29,7 @@ _READING = ("drop", "numeric", "categorical", "header", "separator", "decimal", 
 @click.option("--out", type=click.Path(path_type=Path), help="The report's folder.  [default: a new one in reports/]")
 @options.computing
 def compare(file: Path, label: str, as_json: bool, **request: Any) -> None:
-    """Cross-validate learners on a CSV, TSV or Parquet table, as it is and with noisy training labels.
+    """Cross-validate learners on a CSV, TSV, xlsx or Parquet table, as it is and with noisy training labels.
 
     Options that name a learner, a noise rate or a column may be repeated.
     """

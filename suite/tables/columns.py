@@ -1,177 +1,141 @@
-"""What one column holds: numbers, categories, or nothing that a learner should see."""
+"""What each column holds: numbers, categories, or nothing that a learner should see."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from suite.arrays import Floats
-from suite.errors import InputError
-from suite.tables.spelling import DATE, MISSING, MISSING_NUMBER, NEGATIVE, NUMBER, QUANTITY, plain, to_float
+from suite.tables.cells import Cells, clean_numbers
+from suite.tables.grid import Grid
+from suite.tables.spelling import tidy
 
 NUMBERS, CATEGORIES, LEFT_OUT = "numbers", "categories", "left out"
-_IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?id|id[ _.-].*|index|unnamed: \d+)|.*[a-z]I[Dd]")
+AS_ASKED = "as asked"
 # With fewer values than this, all of them may well differ, or count up, by chance.
 _MANY = 20
-_LARGEST = 1e100
-_CLEAN, _POSSIBLY_GROUPED = r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?", r"-?[1-9][0-9]{0,2}\.[0-9]{3}"
+# These match a name in lower case, with a space between its words.
+_IDENTIFIER = re.compile(
+    r"(.* )?id|id .*|pid|uid|mrn|index|unnamed \d+"
+    r"|(patient|subject|participant|person|customer|user|student)( ?(id|no|nr|number))?"
+)
+_CODE = re.compile(r"(.* )?(code|zip|zipcode|postcode)")
+_DATE = re.compile(r"(.* )?(date|datum|fecha|dob|birthdate|birthday|datetime|timestamp)( .*)?|.*ed (at|on)")
+# Days as a spreadsheet counts them, year-month-day in one number, and Unix time.
+_DATE_RANGES = ((5_000, 60_000), (19000101, 21001231), (5e8, 4e9))
+# The years 2010 to 2034, in a spreadsheet's days.
+_RECENT = (40_179, 49_309)
 
 
 @dataclass(frozen=True)
 class Column:
+    """How a column was read. `values` holds numbers, or the numbers of the categories; a gap is NaN."""
+
     name: str
     kind: str
     detail: str
-    # Numbers, or the numbers of the categories. A gap is NaN.
     values: Floats | None = None
 
 
-class Cells:
-    """A column's cells, each spelling looked at once."""
+def names_identifiers(name: str) -> bool:
+    """Whether a column of this name says who or what a row is about.
 
-    def __init__(self, name: str, cells: pd.Series, unit: str) -> None:
-        self.name, self.cells, self.unit = name, cells, unit
-        self.typed = pd.api.types.is_any_real_numeric_dtype(cells)
-        texts = cells.astype(object).where(cells.notna(), "").map(str)
-        self.codes, spellings = pd.factorize(texts)
-        self.spellings: list[str] = spellings.tolist()
-        self.words = [plain(spelling) for spelling in self.spellings]
-        self.counts = np.bincount(self.codes)
-
-    def quote(self, spelling: int) -> str:
-        row = self.cells.index[np.argmax(self.codes == spelling)]
-        return f"{self.unit} {row} has {self.spellings[spelling].strip()[:40]!r}"
-
-    @cached_property
-    def quantities(self) -> dict[int, tuple[str, str]]:
-        """For each spelling that looks like a number, its signed digits and its unit."""
-        matches = {i: QUANTITY.fullmatch(NEGATIVE.sub(r"-\1\2", word)) for i, word in enumerate(self.words)}
-        return {
-            i: (match["sign"] + match["digits"], f"{match['before'] or ''}…{match['after'] or ''}".replace(" ", ""))
-            for i, match in matches.items()
-            if match
-        }
-
-    @cached_property
-    def decimal_marks(self) -> dict[str, int]:
-        """Each decimal mark that some number can only be read with, and a spelling that shows it."""
-        marks: dict[str, int] = {}
-        for i, (digits, _) in self.quantities.items():
-            if len(possible := [mark for mark in NUMBER if NUMBER[mark].fullmatch(digits)]) == 1:
-                marks.setdefault(possible[0], i)
-        return marks
-
-    def mostly(self, chosen: Sequence[int]) -> bool:
-        """Whether these spellings fill most of the cells that are not gaps, or are most of many spellings."""
-        filled = [i for i, word in enumerate(self.words) if word not in MISSING_NUMBER]
-        by_rows = 2 * self.counts[list(chosen)].sum() >= self.counts[filled].sum()
-        return bool(chosen) and (by_rows or 2 * len(chosen) > len(filled))
-
-    @cached_property
-    def holds_dates(self) -> bool:
-        return self.mostly([i for i, word in enumerate(self.words) if DATE.fullmatch(word)])
-
-    @cached_property
-    def holds_numbers(self) -> bool:
-        return not self.holds_dates and self.mostly(list(self.quantities))
+    >>> [names_identifiers(name) for name in ("patientID", "Subject", "paid", "patient age")]
+    [True, True, False, False]
+    """
+    return bool(_IDENTIFIER.fullmatch(_words(name)))
 
 
-def read_column(cells: Cells, kind: str | None, decimal: str | None) -> Column:
-    """`kind` is what the user said, if anything. `decimal` is the mark to assume if the numbers do not show it."""
-    if kind == NUMBERS or (kind is None and cells.holds_numbers):
-        column = _numbers(cells, _decimal_mark(cells, decimal), strays_are_gaps=kind == NUMBERS)
-    elif kind is None and cells.holds_dates:
-        return Column(cells.name, LEFT_OUT, "dates or times; turn them into numbers to use them")
-    else:
-        column = _categories(cells)
-    return screened(column, kind)
+def read_columns(grid: Grid, kinds: dict[int, str], decimal: str | None) -> dict[int, Column]:
+    """Each column of the grid's cells, by its position. `kinds` and `decimal` are what the user said."""
+    columns: dict[int, Column] = {}
+    marks: set[str] = set()
+    # Numbers that do not show their decimal mark wait for all the columns that do.
+    waiting: dict[int, Cells] = {}
+    uses = Counter(grid.names)
+
+    def numbers(cells: Cells, asked: bool) -> Column:
+        values, remarks = cells.numbers(cells.decimal_mark(decimal, marks, grid.separator), asked)
+        return Column(cells.name, NUMBERS, remarks, values)
+
+    for i, raw in grid.cells.items():
+        kind = kinds.get(i)
+        name = grid.names[i] if uses[grid.names[i]] == 1 else f"{grid.names[i]} (column {i + 1})"
+        if kind == LEFT_OUT:
+            columns[i] = Column(name, LEFT_OUT, AS_ASKED)
+        elif kind != CATEGORIES and (values := clean_numbers(raw)) is not None:
+            columns[i] = Column(name, NUMBERS, "", values)
+            marks |= {"."} if grid.separator and (values % 1 > 0).any() else set()
+        elif (cells := Cells(name, raw, grid.unit)).holds_dates and kind is None:
+            columns[i] = Column(name, LEFT_OUT, "dates or times; turn them into numbers to use them")
+        elif kind == CATEGORIES or (kind is None and (not cells.holds_numbers or _zero_padded(cells))):
+            columns[i] = read_categories(cells)
+        elif cells.decimal_marks:
+            columns[i] = numbers(cells, kind == NUMBERS)
+            marks |= cells.decimal_marks.keys()
+        else:
+            waiting[i] = cells
+    columns |= {i: numbers(cells, i in kinds) for i, cells in waiting.items()}
+    return {i: _screened(columns[i], i in kinds) for i in grid.cells}
 
 
-def clean_numbers(cells: pd.Series) -> Floats | None:
-    """The values of a column that needs no look at each spelling, which is slow: nothing in it can be misread."""
-    if not pd.api.types.is_any_real_numeric_dtype(cells):
-        texts = cells.astype("str").replace("", None)
-        filled = texts.dropna()
-        if not filled.str.fullmatch(_CLEAN).all():
-            return None
-        pointed = filled[filled.str.contains(".", regex=False)]
-        if len(pointed) and pointed.str.fullmatch(_POSSIBLY_GROUPED).all():
-            return None
-        cells = texts.astype(float)
-    values = cells.to_numpy(dtype=float, na_value=np.nan)
-    return None if (np.abs(values) > _LARGEST).any() else values
+def read_categories(cells: Cells) -> Column:
+    """The cells as categories, with a remark on spellings that were merged or kept apart."""
+    codes, known = pd.factorize(np.array(cells.categories, dtype=object), sort=True)
+    detail = f"{len(known):,} values"
+    if cells.quantities:
+        detail += f", of which {len(cells.quantities):,} look like numbers"
+    if len({category.casefold() for category in known}) < len(known):
+        detail += ", told apart by letter case"
+    first: dict[int, str] = {}
+    for code, text in zip(codes, map(tidy, cells.spellings), strict=True):
+        if code >= 0 and first.setdefault(code, text) != text:
+            detail += f", with spellings such as {first[code][:40]!r} and {text[:40]!r} read as one"
+            break
+    return Column(cells.name, CATEGORIES, detail, np.where(codes < 0, np.nan, codes)[cells.codes])
 
 
-def screened(column: Column, kind: str | None) -> Column:
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def _zero_padded(cells: Cells) -> bool:
+    """Whether these are codes of one length, such as 01234 and 94110."""
+    digits = [cells.words[i] for i in cells.quantities]
+    alike = all(word.isdecimal() and len(word) == len(digits[0]) > 2 for word in digits)
+    return alike and any(word[0] == "0" for word in digits)
+
+
+def _screened(column: Column, asked: bool) -> Column:
     """Leaves out a column that cannot help, or would mislead, and counts the gaps of any other."""
-    assert column.values is not None
+    if column.values is None:
+        return column
+    name, kind, detail = column.name, column.kind, column.detail
     known = column.values[~np.isnan(column.values)]
     distinct = np.unique(known)
     gaps = len(column.values) - len(known)
     if len(distinct) + (gaps > 0) < 2:
-        return Column(column.name, LEFT_OUT, "constant" if len(known) else "empty")
-    if kind is None and len(distinct) > max(_MANY, len(known) / 2):
-        if column.kind == CATEGORIES:
-            return Column(column.name, LEFT_OUT, f"identifiers or free text, {column.detail}; --categorical keeps it")
+        return Column(name, LEFT_OUT, "constant" if len(known) else "empty")
+    seldom_repeat = not asked and len(distinct) > max(_MANY, len(known) / 2)
+    if kind == CATEGORIES and seldom_repeat:
+        return Column(name, LEFT_OUT, f"identifiers or free text, {detail}; --categorical keeps it")
+    if kind == NUMBERS and not asked and len(distinct) > 2:
         whole = (distinct == distinct.round()).all()
-        counts_rows = len(distinct) == len(known) and distinct[-1] - distinct[0] == len(known) - 1
+        is_code = whole and (names_identifiers(name) or _CODE.fullmatch(_words(name)))
         # In a table sorted by label, a row's number gives its label away.
-        if whole and (counts_rows or _IDENTIFIER.fullmatch(column.name)):
-            return Column(column.name, LEFT_OUT, "identifiers or row numbers; --numeric keeps it")
-    detail = ", ".join(filter(None, [column.detail, f"{gaps:,} missing" if gaps else ""]))
-    return Column(column.name, column.kind, detail, column.values)
+        counts_rows = whole and len(distinct) == len(known) == distinct[-1] - distinct[0] + 1
+        if seldom_repeat and (is_code or counts_rows):
+            return Column(name, LEFT_OUT, "identifiers or row numbers; --numeric keeps it")
+        if is_code:
+            kind, detail = CATEGORIES, f"{len(distinct):,} codes, by its name; --numeric makes them numbers"
+        elif _are_dates(name, distinct, whole):
+            return Column(name, LEFT_OUT, "dates saved as numbers, it seems; --numeric keeps it")
+    detail = ", ".join(filter(None, [detail, f"{gaps:,} missing" if gaps else ""]))
+    return Column(name, kind, detail, column.values)
 
 
-def _decimal_mark(cells: Cells, usual: str | None) -> str:
-    marks = cells.decimal_marks
-    if len(marks) == 2:
-        raise InputError(
-            f"column {cells.name!r} has two decimal marks: {cells.quote(marks['.'])} and {cells.quote(marks[','])}; "
-            "use one of them throughout"
-        )
-    if marks:
-        return next(iter(marks))
-    for i, (digits, _) in cells.quantities.items():
-        if usual is None and ("," in digits or "." in digits) and not cells.typed:
-            raise InputError(
-                f"in column {cells.name!r}, {cells.quote(i)}, whose mark may be a decimal one or may group thousands; "
-                "give --decimal . or --decimal ,"
-            )
-    return "." if cells.typed else usual or "."
-
-
-def _numbers(cells: Cells, decimal: str, strays_are_gaps: bool) -> Column:
-    units: Counter[str] = Counter()
-    for i, (_, unit) in cells.quantities.items():
-        units[unit] += cells.counts[i]
-    usual = max(units, key=units.__getitem__, default="…")
-    values, strays = np.full(len(cells.words), np.nan), 0
-    for i, word in enumerate(cells.words):
-        digits, unit = cells.quantities.get(i, ("", usual))
-        value = to_float(digits, "." if cells.typed else decimal) if unit == usual else None
-        if value is not None and abs(value) <= _LARGEST:
-            values[i] = value
-        elif word not in MISSING_NUMBER:
-            if not strays_are_gaps:
-                raise InputError(
-                    f"column {cells.name!r} holds numbers, but {cells.quote(i)}; mend it, or give that column to "
-                    "--numeric (such cells become gaps), --categorical or --drop"
-                )
-            strays += cells.counts[i]
-    remarks = [
-        f"written as {usual}" if usual != "…" else "",
-        "decimal commas" if decimal == "," and any("," in word for word in cells.words) else "",
-        f"{strays:,} unreadable" if strays else "",
-    ]
-    return Column(cells.name, NUMBERS, ", ".join(filter(None, remarks)), values[cells.codes])
-
-
-def _categories(cells: Cells) -> Column:
-    numbers = {word: i for i, word in enumerate(sorted(set(cells.words) - MISSING))}
-    values = np.array([numbers.get(word, np.nan) for word in cells.words], dtype=float)
-    numeric = f", of which {len(cells.quantities):,} look like numbers" if cells.quantities else ""
-    return Column(cells.name, CATEGORIES, f"{len(numbers):,} values{numeric}", values[cells.codes])
+def _are_dates(name: str, distinct: Floats, whole: bool) -> bool:
+    ranges = _DATE_RANGES if _DATE.fullmatch(_words(name)) else [_RECENT] if whole and len(distinct) > _MANY else []
+    return any(low <= distinct[0] and distinct[-1] <= high for low, high in ranges)

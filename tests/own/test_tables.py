@@ -1,6 +1,8 @@
 import re
+import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -57,6 +59,9 @@ SAVED = {
     "thousands": re.sub(r"(-?\d)(\d{3}\.\d+)", r'"\1,\2"', CLEAN),
     "european thousands": re.sub(r"(\d)(\d{3},)", "\\1.\\2", EUROPEAN).replace("-", "\u2212"),
     "currency": re.sub(r"(?m)^(-?)(\d)", r"\1$\2", CLEAN),
+    "a long title": "Report\nClinic A\nMay\nDraft\nPage 1\n" + EUROPEAN,
+    "totals": CLEAN + "Total,,15\n",
+    "a period after a word": CLEAN.replace("red,no", "red.,no.", 2),
     "a row without a label": CLEAN + "3.5,red,?\n",
 }
 
@@ -73,6 +78,152 @@ def test_without_a_header(read):
     words = "".join(f"{colour},{label}\n" for colour, label in zip(COLOURS, LABELS, strict=True))
     assert len(read(words, 2).y) == len(read("colour,sick\n" + words, 2).y) == ROWS
     assert len(read("0,1,2\n" + BODY.replace("yes", "1").replace("no", "2"), 3).y) == ROWS
+
+
+def test_separators_within_titles_and_values(read):
+    prices = read("Patients, 2024\n\n" + "69,48\t0\n21,18\t1\n" * 5, 2)
+    assert prices.columns[0].values.tolist() == [69.48, 21.18] * 5
+    for value in ('he said, "no", twice', "['a', 'b', 'c']", "O'Brien, K."):
+        table = read(f"{value}\t54,45 €\t0\nLi\t47,52 €\t1\n" * 10, 3)
+        assert table.columns[1].values.tolist() == [54.45, 47.52] * 10
+
+
+def test_a_remark_that_names_the_label_is_not_the_header(read):
+    assert_clean(read("Outcome:,sick,,\n" + with_column(["7"])))
+
+
+def save_workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("label", ["sick", 4])
+def test_a_workbook_with_notes_a_title_and_dates(tmp_path, label):
+    days = pd.date_range("2024-01-01", periods=ROWS)
+    rows = [["Patients"], [], ["seen", "weight", "colour", "sick"], *zip(days, WEIGHTS, COLOURS, LABELS, strict=True)]
+    table = read_table(save_workbook(tmp_path / "t.XLSX", About=[["by", "me"]], Data=rows), label)
+    assert_clean(table)
+    assert table.notes[0] == "Read the sheet 'Data', and not 'About'."
+
+
+def test_a_workbook_has_no_doubt_about_stored_numbers_but_has_about_text(tmp_path):
+    def values(*cells):
+        rows = [["x", "sick"], *zip(cells, LABELS, strict=False)]
+        return read_table(save_workbook(tmp_path / "t.xlsx", Data=rows), "sick").columns[0].values
+
+    np.testing.assert_array_equal(values(950, 1.234, "n/a", 12.505), [950, 1.234, np.nan, 12.505])
+    with pytest.raises(InputError, match=r"row 3 has '1\.200'.*--decimal"):
+        values(950, "1.200", "12.500")
+
+
+def test_workbooks_that_are_refused(tmp_path):
+    path = tmp_path / "t.xlsx"
+    path.write_text(CLEAN)
+    with pytest.raises(InputError, match="as an xlsx workbook"):
+        read_table(path, "sick")
+    with pytest.raises(InputError, match="save it as xlsx or CSV"):
+        read_table(path.rename(tmp_path / "t.xls"), "sick")
+    with pytest.raises(TooLargeError, match="cells"):
+        read_table(save_workbook(path, Data=[{"XFD": 1}, *[[1, 2]] * 400]), 2)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("sheet.xml", bytes(101 * 2**20))
+    with pytest.raises(TooLargeError, match="100 MiB"):
+        read_table(path, 2)
+
+
+@pytest.mark.parametrize("names", [[0, 1, 2], [3, 2, 1], [2019, 2020, 2021]])
+def test_a_name_that_is_a_number_comes_before_a_position(read, names):
+    frame = pd.DataFrame(dict(zip(names, [WEIGHTS, COLOURS, LABELS], strict=True)))
+    assert_clean(read_table(frame, names[2]))
+    assert_clean(read(frame.to_csv(index=False), names[2], header=True))
+    assert read_table(frame, frame.columns[2], drop=frame.columns[0]).columns[0].detail == "as asked"
+
+
+@pytest.mark.parametrize(
+    ("values", "count", "remark"),
+    [
+        (["AA", "Aa", "aa"], 3, "told apart by letter case"),
+        (["TT"] * 28 + ["Tt", "not typed"], 3, "told apart by letter case"),
+        (["AaBb", "AABB", "aabb", "Aabb"], 4, "told apart by letter case"),
+        (["Co", "CO", "Fe"], 3, "told apart by letter case"),
+        (["Yes", "yes ", "YES", "No", "no"], 2, "'Yes' and 'yes' read as one"),
+        (["M", "m", "F", "f", "unknown"], 3, "'M' and 'm' read as one"),
+        (["NY"] * 19 + ["ny"] + ["CA"] * 10, 2, "'NY' and 'ny' read as one"),
+        (["01234", "94110", "10001"], 3, "look like numbers"),
+        (["10-19", "20-29", "1st", "may"], 4, "4 values"),
+    ],
+)
+def test_categories(read, values, count, remark):
+    column = read(with_column(values)).columns[0]
+    assert (column.kind, len(set(column.values))) == ("categories", count) and remark in column.detail
+
+
+def test_a_name_tells_codes_and_dates_from_amounts(read):
+    def kind(name, **options):
+        return read(with_column([21000, 35000, 52000], name), **options).columns[0].kind
+
+    assert [kind(name) for name in ("salary", "ZipCode", "start_date")] == ["numbers", "categories", "left out"]
+    assert kind("ZipCode", numeric=1) == kind("start_date", numeric=1) == "numbers"
+
+
+@pytest.mark.parametrize("separator", [",", "\t", ";"])
+@given(st.lists(st.integers(1000, 999_999), min_size=1, max_size=6), st.integers(1, 999), st.sampled_from(".,"))
+def test_grouped_thousands_are_never_guessed(tmp_path_factory, separator, large, small, mark):
+    numbers, path = [small, *large], tmp_path_factory.getbasetemp() / "grouped.csv"
+    texts = [f"{number:,}".replace(",", mark) for number in numbers]
+    pd.DataFrame({"x": texts, "y": np.arange(len(texts)) % 2}).to_csv(path, sep=separator, index=False)
+    with pytest.raises(InputError, match=r"line 3 .*ambiguous.*--decimal"):
+        read_table(path, "y")
+    assert read_table(path, "y", decimal=",."[mark == ","]).columns[0].values.tolist() == numbers
+
+
+def test_other_columns_settle_a_mark_unless_the_column_contradicts_them(read):
+    values = ["950", "1.200", "12.500"]
+    with pytest.raises(InputError, match=r"line 3 has '1\.200'.*--decimal"):
+        read(with_column(values, separator="\t"))
+    european = with_column(values, separator="\t").replace(".25", ",25").replace(".75", ",75")
+    european = re.sub(r"\.([05])\t", r",\1\t", european)
+    assert read(european).columns[0].values[:3].tolist() == [950, 1200, 12500]
+    assert read(with_column(["950", "1.234"])).columns[0].values[:2].tolist() == [950, 1.234]
+
+
+def labelled(*classes, **options):
+    return read_table(pd.DataFrame({"x": WEIGHTS, "y": np.resize(classes, ROWS)}), "y", **options)
+
+
+@pytest.mark.parametrize(
+    ("classes", "positive", "names", "signs"),
+    [
+        (["cat", "dog", "eel"], "DOG", ("not dog", "dog"), [-1, 1, -1]),
+        ([0.0, 1.0, 2.0], 0, ("not 0.0", "0.0"), [1, -1, -1]),
+        (["no", "yes"], "no", ("yes", "no"), [1, -1]),
+        (["AA", "Aa", "aa"], "aa", ("not aa", "aa"), [-1, -1, 1]),
+        (["EU", "NA"], "NA", ("EU", "NA"), [-1, 1]),
+        (["A", "a"], None, ("A", "a"), [-1, 1]),
+        (["Y", "n", "y", "N", "n"], None, ("n", "Y"), [1, -1, 1, -1, -1]),
+    ],
+)
+def test_the_positive_class(classes, positive, names, signs):
+    table = labelled(*classes, positive=positive)
+    assert table.classes == names and table.y.tolist() == np.resize(signs, ROWS).tolist()
+
+
+def test_a_label_that_cannot_be_used_says_why():
+    with pytest.raises(InputError, match=r"3 classes.*--positive"):
+        labelled("cat", "dog", "eel")
+    with pytest.raises(InputError, match="letter case tells short codes apart"):
+        labelled("B", "b", "M")
+    with pytest.raises(InputError, match=r"no class 'cow'.*'cat', 'dog'"):
+        labelled("cat", "dog", positive="cow")
+    with pytest.raises(InputError, match=r"'NA' is read as a gap.*--positive NA"):
+        labelled("EU", "NA")
+    assert "'NA' is read as a gap" in labelled("EU", "NA", "AS").notes[0]
 
 
 def test_parquet_and_data_frames(tmp_path):
@@ -100,6 +251,11 @@ def test_labels_that_are_the_same_number(read):
         (["2024-01-05", "2023-12-01 10:00:00"], "extra", "dates"),
         (["01/02/2024", "1.2.24"], "extra", "dates"),
         (["5 Jan 2024", "March 3, 2021"], "extra", "dates"),
+        (["Mon, 5 Jan 2024 10:00 EST", "Tue, 6 Feb 2024 9:30 EST"], "extra", "dates"),
+        (["Jan-24", "Feb-24"], "extra", "dates"),
+        (["10:30", "9:15 pm"], "extra", "dates"),
+        ([45296 + 5 * i for i in range(ROWS)], "extra", "dates saved as numbers"),
+        ([20240105, 20231201, 19990317], "orderDate", "dates saved as numbers"),
         (["7"], "extra", "constant"),
         (["", "NA"], "extra", "empty"),
     ],
@@ -179,7 +335,7 @@ def test_options_settle_what_was_refused(read):
 def test_duplicate_names_and_leaks_are_pointed_out(read):
     table = read(with_column(["a", "b"], "colour"))
     assert [column.name for column in table.columns] == ["colour (column 1)", "weight", "colour (column 3)"]
-    assert "'colour (column 1)' repeats the label" in "".join(table.notes)
+    assert "'colour (column 1)' alone gives the label away" in "".join(table.notes)
     assert "30 rows repeat" in "".join(read(CLEAN + BODY).notes)
 
 
