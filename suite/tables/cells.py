@@ -26,7 +26,7 @@ _CLEAN = r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?"
 
 
 def clean_numbers(cells: pd.Series) -> Floats | None:
-    """The values of a column in which nothing can be misread. This spares the slow look at each spelling."""
+    """A column's values, if none can be misread. This spares the slow look at each spelling."""
     if not pd.api.types.is_any_real_numeric_dtype(cells):
         texts = cells.astype("str").replace("", None)
         filled = texts.dropna()
@@ -41,7 +41,7 @@ def clean_numbers(cells: pd.Series) -> Floats | None:
 
 
 class Cells:
-    """`codes` gives each row's place in `spellings`, in their plain `words`, and in their `counts`."""
+    """`codes` gives each row's place in `spellings`, their plain `words` and their `counts`."""
 
     def __init__(self, name: str, cells: pd.Series, unit: str) -> None:
         self.name, self.rows, self.unit = name, cells.index, unit
@@ -94,7 +94,7 @@ class Cells:
         return not self.holds_dates and self._mostly(list(self.quantities), self._filled)
 
     def decimal_mark(self, asked: str | None, elsewhere: set[str], separator: str) -> str:
-        """The mark that the numbers show, or the one `asked` for, or the one that other columns show."""
+        """The mark that the numbers show, else the one asked for, else other columns'."""
         marks = self.decimal_marks
         if len(marks) == 2:
             raise InputError(

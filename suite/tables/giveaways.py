@@ -12,7 +12,7 @@ _ERRORS = (0.02, 0.1)
 
 
 def gives_away(column: Column, y: Signs, groups: Array) -> bool:
-    """Whether a set of this column's categories, or a range of its numbers, is about exactly one class."""
+    """Whether a set of a column's values, or a range of its numbers, is about one whole class."""
     if column.values is None:
         return False
     positive = y > 0
@@ -23,7 +23,7 @@ def gives_away(column: Column, y: Signs, groups: Array) -> bool:
         # A category that only one group has teaches nothing about another, so those count as one.
         spread = np.bincount(pd.unique(which * len(y) + groups) // len(y))
         which = np.where(spread[which] > 1, which + 1, 0)
-    # Each value's share of one class less its share of the other, so that a rare class counts as much.
+    # A value's share of one class less its share of the other: a rare class counts as much.
     lean = np.bincount(which, np.where(positive, 1 / positive.sum(), -1 / (~positive).sum()))
     if many and column.kind == NUMBERS:
         # The best range lies between the extremes of the running sum, as in Kuiper's test.

@@ -14,7 +14,7 @@ NO_HEADER = "There is no header."
 
 @dataclass
 class Grid:
-    """Columns of `cells` are numbered from 0. Its index holds each row's line in the file, or its number."""
+    """Columns of `cells` count from 0. Its index holds each row's line, or its number."""
 
     names: list[str]
     cells: pd.DataFrame

@@ -23,7 +23,7 @@ _EVIDENCE = 10
 
 
 class Grouping(NamedTuple):
-    """Each row's group, numbered from 0, and the columns, with those that became groups left out."""
+    """Each row's group, from 0, and the columns, with those that became groups left out."""
 
     groups: Array
     columns: list[Column]
@@ -59,15 +59,18 @@ def group_rows(
 
     # Copies of a row agree on the label in every column, and so do the rows of a known group.
     copies = _equal_rows(columns.values(), len(y))
-    candidates = [(i, values(i)) for i in columns if i not in asked and i not in kept]
+    free = [i for i in columns if i not in asked and i not in kept]
+    # A column of unique identifiers is not worth reading again.
+    free = [i for i in free if columns[i].values is not None or not grid.cells[i].is_unique]
     # Identifiers go first, so that a patient's height is judged once for each patient, and stays.
-    candidates.sort(key=lambda pair: (not names_identifiers(columns[pair[0]].name), columns[pair[0]].kind == NUMBERS))
+    free.sort(key=lambda i: (not names_identifiers(columns[i].name), columns[i].kind == NUMBERS))
     units = _join(groups, copies)
-    for i, known in candidates:
-        column = columns[i]
+    for i in free:
+        column, known = columns[i], values(i)
         named, keys = names_identifiers(column.name), _keys(known)
         repeats = len(y) - 1 - keys.max()
-        if repeats < _EVIDENCE or len(np.unique(known)) < (_MANY_IDENTIFIERS if named else MANY_VALUES):
+        least = _MANY_IDENTIFIERS if named else MANY_VALUES
+        if repeats < _EVIDENCE or len(np.unique(known)) < least:
             continue
         rows = ~np.isnan(known)
         if not named:
@@ -85,7 +88,7 @@ def group_rows(
 
 
 def _fixes_label(values: Floats, positive: Array, ordered: bool) -> bool:
-    """Whether rows of one value agree on the label, while, if values are `ordered`, neighbours do not."""
+    """Whether rows of one value agree on the label, while `ordered` neighbours do not."""
     _, which, sizes = np.unique(values, return_inverse=True, return_counts=True)
     shares = np.bincount(which, positive, len(sizes)) / sizes
     repeated = sizes > 1
@@ -103,13 +106,13 @@ def _fixes_label(values: Floats, positive: Array, ordered: bool) -> bool:
         return False
     # Along a measurement the label seldom changes. Along arbitrary numbers it does so as by chance.
     changes = np.count_nonzero(np.diff(leaning))
-    return not ordered or changes > max(2, leaning.var() * len(leaning))
+    return not ordered or bool(changes > max(2, leaning.var() * len(leaning)))
 
 
 def _join_equal_rows(groups: Array, equal: Array) -> tuple[Array, list[str]]:
     """Joins equal rows, except those that are equal only because the columns have few values."""
     rows, notes = len(groups), []
-    # To keep a common combination of values from training would make every learner look worse than it is.
+    # Keeping a common combination of values from training would make every learner look bad.
     common = np.bincount(equal)[equal] > max(10, rows / 20)
     joined = _join(groups, _keys(np.where(common, np.nan, equal)))
     if np.bincount(joined).max() > max(10, rows / 2, np.bincount(groups).max()):

@@ -12,7 +12,7 @@ from suite.tables.spelling import plain, tidy, to_float
 
 
 class Labels(NamedTuple):
-    """The class that becomes -1 and the one that becomes +1, and each row's sign: 0 if it has no label."""
+    """The classes that become -1 and +1, and each row's sign, which is 0 if it has no label."""
 
     classes: tuple[str, str]
     y: Signs

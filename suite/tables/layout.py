@@ -22,7 +22,7 @@ Line = tuple[int, list[str]]
 
 
 def find_table(lines: list[Line], label: str, header: bool | None, separator: str, note: str) -> Grid:
-    """The grid among these lines. `separator` is empty for a sheet, and `note` says where they came from."""
+    """The grid among these lines. `note` gives their source; a sheet has no `separator`."""
     unit, notes = "line" if separator else "row", [note]
     usual = Counter(len(fields) for _, fields in lines).most_common(1)[0][0] if lines else 0
     if usual < 2:

@@ -6,7 +6,6 @@ for 1.2 without asking, and skrub's `ToFloat` also rounds to single precision.
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
@@ -64,7 +63,8 @@ def is_date(word: str) -> bool:
     if len(word) > 60 or not _DATE_LIKE.search(word):
         return False
     # Zones are cut off, as pandas refuses their names.
-    return pd.notna(pd.to_datetime(re.sub(r"(\d:\d\d).*", r"\1", word).upper(), format="mixed", errors="coerce"))
+    text = re.sub(r"(\d:\d\d).*", r"\1", word).upper()
+    return pd.notna(pd.to_datetime(text, format="mixed", errors="coerce"))
 
 
 def quantity(word: str) -> tuple[str, str] | None:
@@ -98,15 +98,19 @@ def categories(spellings: Sequence[str], counts: Sequence[int]) -> list[str | No
     >>> categories(["AA", "Aa ", "aa"], [90, 9, 1])
     ['AA', 'Aa', 'aa']
     """
-    texts = [None if plain(text) in MISSING else tidy(text).removesuffix(".") or "." for text in spellings]
-    cases: dict[str, Counter[str]] = {}
+    texts = [
+        None if text.casefold() in MISSING else text.removesuffix(".") or "."  # A lone period stays.
+        for text in map(tidy, spellings)
+    ]
+    cases: dict[str, dict[str, int]] = {}
     for text, count in zip(texts, counts, strict=True):
         if text:
-            cases.setdefault(text.casefold(), Counter())[text] += count
+            seen = cases.setdefault(text.casefold(), {})
+            seen[text] = seen.get(text, 0) + count
     varied = {word: seen for word, seen in cases.items() if len(seen) > 1}
     is_short = not any(re.search(r"[^\W\d]{3}", word) for word in cases.keys() - MISSING_NUMBER)
     # Among short codes, a case that few rows have is a slip.
-    is_regular = any(max(seen.values()) < 0.9 * seen.total() for seen in varied.values())
+    is_regular = any(max(seen.values()) < 0.9 * sum(seen.values()) for seen in varied.values())
     if any(map(_GENOTYPE.fullmatch, varied)) or (
         is_short and is_regular and cases.keys() - MISSING_NUMBER not in _INITIALS
     ):
