@@ -18,7 +18,7 @@ def data_problem(name: str) -> dict[str, str] | None:
     return None if content is None else {"file": name, "sha256": hashlib.sha256(content).hexdigest()}
 
 
-def read_table(trial: Trial, **options: Any) -> pd.DataFrame:
+def load_data(trial: Trial, **options: Any) -> pd.DataFrame:
     name = trial.cell.problem["file"]
     content = _content(name)
     if content is None or hashlib.sha256(content).hexdigest() != trial.cell.problem["sha256"]:

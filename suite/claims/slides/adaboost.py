@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile
-from suite.claims.slides._data import data_problem, only_with, read_table
+from suite.claims.slides._data import data_problem, load_data, only_with
 from suite.measure.trial import Row, Trial
 from suite.problems.boosting import nested_spheres
 
@@ -46,7 +46,7 @@ def spheres_trial(trial: Trial) -> list[Row]:
 def letter_trial(trial: Trial) -> list[Row]:
     from sklearn.tree import DecisionTreeClassifier
 
-    table = read_table(trial)
+    table = load_data(trial)
     X, y = table.iloc[:, 1:].to_numpy(dtype=float), table.iloc[:, 0].to_numpy(dtype=str)
     train, test = (X[: trial.n], y[: trial.n]), (X[trial.n :], y[trial.n :])
     learner = trial.learner(estimator=DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2))

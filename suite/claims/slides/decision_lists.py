@@ -12,7 +12,7 @@ from suite.claims.slides._boolean import (
     sample_and_score,
     term_count,
 )
-from suite.claims.slides._data import data_problem, only_with, read_table
+from suite.claims.slides._data import data_problem, load_data, only_with
 from suite.measure.trial import Row, Trial
 from suite.problems.boolean import concepts, distributions
 
@@ -40,7 +40,7 @@ def parity_trial(trial: Trial) -> Row:
 
 
 def mushroom_trial(trial: Trial) -> list[Row]:
-    table = read_table(trial, names=MUSHROOM_COLUMNS.split())
+    table = load_data(trial, names=MUSHROOM_COLUMNS.split())
     X, y = pd.get_dummies(table.iloc[:, 1:], prefix_sep=" = "), table["class"]
     learner = trial.learner()
     trial.timed(lambda: learner.fit(X, y))

@@ -4,7 +4,7 @@ import numpy as np
 
 from suite.arrays import Floats
 from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile
-from suite.claims.slides._data import data_problem, only_with, read_table
+from suite.claims.slides._data import data_problem, load_data, only_with
 from suite.claims.slides._experts import BEST, EXPERTS, STREAMS, follow, streams
 from suite.measure.trial import Row, Trial
 
@@ -36,7 +36,7 @@ def _listed(weights: Floats) -> str:
 
 
 def bluebirds_trial(trial: Trial) -> list[Row]:
-    table = read_table(trial)
+    table = load_data(trial)
     X, y = table.filter(like="worker").to_numpy(dtype=bool), table["gold"].to_numpy(dtype=bool)
     row = follow(trial, X, y)
     mistakes = {
