@@ -1,6 +1,8 @@
 """The least logistic loss, by Newton's method.
 
-scikit-learn's Newton solver gives up on nearly separable data, where most of the Hessian's weights underflow.
+scikit-learn's fastest solver at equal loss is L-BFGS. The races in `peers` find it 5 times slower than this on
+1,000 × 5, where one call to it takes longer than a whole fit of `robust`, and 1.8 times slower on separable
+100,000 × 10. It is 2 times faster on noisy 10,000 × 100. Its Newton solver gives up on nearly separable data.
 """
 
 import numpy as np
@@ -28,11 +30,23 @@ def logistic_minimiser(A: Floats, ridge: float) -> Floats:
     for _ in range(_MAX_STEPS):
         wrong = special.expit(-(A @ w))
         descent = wrong @ A / n - ridge * w
-        scaled = A * np.sqrt(wrong * (1 - wrong) / n)[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + ridge * np.eye(d), descent)
+        step = np.linalg.solve(_hessian(A, wrong, ridge), descent)
         if step @ descent <= _TOLERANCE * value:
             return w + step
         while (lower := objective(w + step)) > value - step @ descent / 10:
             step /= 2
         value, w = lower, w + step
     raise SolverError(f"logistic regression did not converge in {_MAX_STEPS} Newton steps")
+
+
+def left_out_margins(A: Floats, w: Floats, ridge: float) -> Floats:
+    """Each row's margin had the minimiser w been found without it, by one Newton step from w."""
+    margins = A @ w
+    wrong = special.expit(-margins)
+    reach = np.einsum("ij,ij->i", A @ np.linalg.inv(_hessian(A, wrong, ridge)), A) / len(A)
+    return margins - wrong * reach / np.maximum(1 - wrong * (1 - wrong) * reach, 1e-12)
+
+
+def _hessian(A: Floats, wrong: Floats, ridge: float) -> Floats:
+    scaled = A * np.sqrt(wrong * (1 - wrong) / len(A))[:, None]
+    return scaled.T @ scaled + ridge * np.eye(A.shape[1])

@@ -1,0 +1,71 @@
+"""Two ways to bring a table's columns to one scale. Each fails on some tables, so `robust` tries both.
+
+Medians ignore a few wild cells, but then those cells, a code such as -999 for one, outweigh the rest of their
+rows. Standard deviations keep every cell in bounds, but a few wild ones then hide the rest of their column.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from suite.arrays import Floats
+
+# Medians come from at most this many rows.
+_MEDIAN_ROWS = 1024
+_MEDIAN_DEVIATIONS_IN_A_SIGMA = 1.4826
+_ROUND_OFF = 8 * np.finfo(float).eps
+# A scale is at least this share of its column's largest deviation, so that squares cannot overflow.
+_LEAST_SCALE = 1e-100
+
+
+class Scaling(NamedTuple):
+    """The map x → (x - centre)/scale. An infinite scale gives a constant column the weight 0."""
+
+    centre: Floats
+    scale: Floats
+    intercept: bool
+
+    def apply(self, X: Floats) -> Floats:
+        """The mapped rows, with a last column of ones if there is an intercept."""
+        Z = np.ones((len(X), X.shape[1] + self.intercept))
+        np.subtract(X, self.centre, out=Z[:, : X.shape[1]])
+        Z[:, : X.shape[1]] /= self.scale
+        return Z
+
+    def halfspace(self, v: Floats) -> tuple[Floats, float]:
+        """The weights and the intercept, in the table's own units, of a normal for the mapped rows."""
+        w = v[: len(self.scale)] / self.scale
+        return w, v[-1] - w @ self.centre if self.intercept else 0.0
+
+
+def scalings(X: Floats, intercept: bool) -> tuple[Scaling, Scaling]:
+    """By medians, and by means and standard deviations. Without an intercept both leave the origin in place.
+
+    The first scale is the median of the deviations other than 0, which suits one-hot columns too.
+    """
+    rows = X[:: len(X) // _MEDIAN_ROWS + 1]
+    centre = np.median(rows, axis=0) if intercept else np.zeros(X.shape[1])
+    round_off = _ROUND_OFF * np.abs(centre)
+    deviations = np.sort(np.abs(rows - centre), axis=0)
+    middle = np.minimum(((deviations <= round_off).sum(axis=0) + len(rows)) // 2, len(rows) - 1)
+    typical = deviations[middle, np.arange(X.shape[1])]
+
+    columns = np.subtract(X.T, centre[:, None], order="C")
+    largest = np.maximum(columns.max(axis=1), -columns.min(axis=1))
+    varies = largest > round_off
+    typical = np.where(typical > round_off, np.maximum(typical, _LEAST_SCALE * largest), largest)
+    columns /= np.where(varies, largest, 1)[:, None]
+    mean = columns.mean(axis=1) * intercept
+    columns -= mean[:, None]
+    deviation = largest * np.sqrt(np.einsum("ij,ij->i", columns, columns) / len(X))
+    return (
+        Scaling(centre, np.where(varies, _MEDIAN_DEVIATIONS_IN_A_SIGMA * typical, np.inf), intercept),
+        Scaling(centre + mean * largest, np.where(varies & (deviation > 0), deviation, np.inf), intercept),
+    )
+
+
+def disagreement(one: Scaling, other: Scaling) -> float:
+    """The largest factor between the two scales of a column."""
+    varies = np.isfinite(one.scale) & np.isfinite(other.scale)
+    ratios = one.scale[varies] / other.scale[varies]
+    return float(np.maximum(ratios, 1 / ratios).max(initial=1))

@@ -1,0 +1,116 @@
+"""A search on the count of errors itself, for the local minima in which a smoothed count gets stuck.
+
+They arise where the points come in clumps and some clumps lie very near the best boundary: every loss of some
+width then prefers to give up one clump for a wide margin on the others.
+"""
+
+import contextlib
+import math
+
+import numpy as np
+from scipy import special
+
+from suite.arrays import Array, Floats, unit
+from suite.errors import SolverError
+from suite.solvers import separation
+
+# In more dimensions a random line finds nothing, and the test of separability outweighs the rest of a fit.
+_MOST_COLUMNS = 200
+# Clumps are looked for among so many rows, at the angle within which this share of evenly spread pairs lie.
+_PAIRED_ROWS = 128
+_CLOSE_PAIRS = 0.005
+_SEARCHED_ROWS = 2000
+_LINES = 8
+# A round of lines for so many rows of the sample keeps the search a fixed share of a fit's time.
+_ROWS_PER_ROUND = 400
+_MOST_ROUNDS = 40
+
+
+def fewer_errors(A: Floats, w: Floats) -> Floats:
+    """A normal with clearly fewer rows a·w <= 0 than w has, or else w itself. The rows have length 1 or 0.
+
+    "Clearly" is a sign test on the rows where the two differ, at a level that allows for the choice among
+    all halfspaces. So the result does not chase noise, as the least count of errors would.
+
+    >>> A = np.repeat([[0.28, 0.96], [0.28, -0.96], [1.0, 0.0]], 20, axis=0)
+    >>> bool((A @ fewer_errors(A, np.array([0.6, 0.8])) > 0).all())
+    True
+    """
+    n, d = A.shape
+    wrong, least_square = A @ w <= 0, 2 * (d + 1)
+    if d > _MOST_COLUMNS or np.count_nonzero(wrong) <= least_square:
+        return w
+    rng = np.random.default_rng(0)
+    if not _clumped(A, rng):
+        return w
+    B, votes = _net_rows(A, rng)
+    if not len(B):
+        return w
+    v = None
+    with contextlib.suppress(SolverError):
+        v = separation.separate(B, separation.max_margin)
+    if v is None:
+        if len(B) > _SEARCHED_ROWS:
+            rows = rng.choice(len(B), _SEARCHED_ROWS, replace=False, p=votes / votes.sum())
+            B, votes = B[rows], votes[rows]
+        v = w
+        for _ in range(min(n // _ROWS_PER_ROUND + 1, _MOST_ROUNDS)):
+            v = best_on_lines(B, votes, v, _directions(B, v, rng))
+    still_wrong = A @ v <= 0
+    gain, differing = int(wrong.sum() - still_wrong.sum()), np.count_nonzero(wrong != still_wrong)
+    return v if gain > math.sqrt(least_square * differing) else w
+
+
+def best_on_lines(A: Floats, votes: Floats, w: Floats, directions: Floats) -> Floats:
+    """Of all w + t u, for each row u of `directions`, a unit vector whose errors have the fewest votes."""
+    margins, changes = A @ w, directions @ A.T
+    # Row i changes sides at tan(angle) = t, and is right from there on if its margin is rising.
+    rising = np.where(changes == 0, margins > 0, changes > 0)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        crossings = np.where(changes == 0, -np.inf, -margins / changes)
+    order = crossings.argsort(axis=1)
+    ends = np.full((len(directions), 1), math.pi / 2)
+    angles = np.hstack([-ends, np.arctan(np.take_along_axis(crossings, order, axis=1)), ends])
+    steps = np.take_along_axis(np.where(rising, -votes, votes), order, axis=1)
+    errors = np.hstack([(rising @ votes)[:, None], steps]).cumsum(axis=1)
+    errors[np.diff(angles) <= 1e-12] = np.inf
+    line, arc = np.unravel_index(errors.argmin(), errors.shape)
+    angle = (angles[line, arc] + angles[line, arc + 1]) / 2
+    v = math.cos(angle) * w + math.sin(angle) * directions[line]
+    return unit(v) if v.any() else w
+
+
+def _clumped(A: Floats, rng: np.random.Generator) -> bool:
+    """Whether twice as many pairs of rows are nearly parallel as of evenly spread ones."""
+    n, d = A.shape
+    if d == 1:
+        return True
+    rows = A[rng.choice(n, min(n, _PAIRED_ROWS), replace=False)]
+    # The squared sine between two random directions has a beta distribution.
+    close = 1 - (rows @ rows.T) ** 2 < special.betaincinv((d - 1) / 2, 0.5, _CLOSE_PAIRS)
+    return bool(close.sum() - close.trace() > 2 * _CLOSE_PAIRS * len(rows) ** 2)
+
+
+def _directions(A: Floats, w: Floats, rng: np.random.Generator) -> Floats:
+    """Directions that mend one error, or go at random, and barely move the right rows nearest the boundary."""
+    margins = A @ w
+    distances = np.abs(margins)
+    held = A / (distances + distances[rng.integers(len(A))] / 10 + 1e-9)[:, None]
+    held[margins <= 0] *= rng.choice([0.1, 1.0])
+    metric = held.T @ held
+    metric += np.eye(len(w)) * (1e-12 * np.trace(metric))
+    pushes = rng.standard_normal((_LINES, len(A))) @ held
+    if len(mistakes := np.flatnonzero(margins <= 0)):
+        pushes[::2] = A[rng.choice(mistakes, len(pushes[::2]))]
+    directions = np.linalg.solve(metric, pushes.T).T
+    return directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-300)
+
+
+def _net_rows(A: Floats, rng: np.random.Generator) -> tuple[Floats, Array]:
+    """Each distinct row once, with its count less that of its negative, which is the same point mislabelled."""
+    # BLAS could round two equal rows differently.
+    keys = np.einsum("ij,j->i", A, rng.standard_normal(A.shape[1]))
+    _, first, group = np.unique(np.abs(keys), return_index=True, return_inverse=True)
+    votes = np.bincount(group, np.sign(keys))
+    first, votes = first[votes != 0], votes[votes != 0]
+    return A[first] * np.sign(votes * keys[first])[:, None], np.abs(votes)
