@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from suite.arrays import Array, Floats, unit
+from suite.solvers.whitening import learning_whitener
 
 # A point lies in a subspace if the angle between them is below this.
 _IN_SUBSPACE = 1e-10
@@ -18,19 +19,22 @@ _MAX_STEPS = 300
 
 
 class Forster(NamedTuple):
-    """The columns of `span` are an orthonormal basis of the subspace, once x is divided by `scale`."""
+    """The columns of `span` are an orthonormal basis of the subspace, once x is divided by `scale`.
+
+    A `span` of None stands for the whole space.
+    """
 
     scale: Floats
-    span: Floats
+    span: Floats | None
     matrix: Floats
 
     @property
     def dimension(self) -> int:
-        return self.span.shape[1]
+        return self.matrix.shape[1]
 
     def contains(self, X: Floats) -> Array:
         """Which rows are in the subspace. The origin has no direction, and is not."""
-        if self.dimension == len(self.span):
+        if self.span is None or self.dimension == len(self.span):
             return np.asarray(X.any(axis=1))
         U = _unit_rows(X / self.scale)
         return X.any(axis=1) & _vanish(U - (U @ self.span) @ self.span.T)
@@ -38,6 +42,11 @@ class Forster(NamedTuple):
     def apply(self, X: Floats) -> Floats:
         """The mapped rows, at length 1. A row outside the subspace is projected on it first."""
         return _unit_rows(X @ self.matrix)
+
+
+def whitening_transform(X: Floats) -> Forster:
+    """A stand-in that takes every point, for rows so few that a Forster transform would fit their noise."""
+    return Forster(np.ones(X.shape[1]), None, learning_whitener(X))
 
 
 def forster_transform(X: Floats, tolerance: float = 0.05) -> Forster:

@@ -7,6 +7,7 @@ import numpy as np
 from suite.arrays import Array, Floats, Signs, whitener
 from suite.errors import SolverError, TooLargeError
 from suite.solvers import separation
+from suite.solvers.whitening import is_short, learning_whitener
 from suite.solvers.zero_one_program import integer_program
 from suite.solvers.zero_one_sweep import sweep, sweep_size
 
@@ -21,8 +22,8 @@ def fewest_errors(X: Floats, y: Signs, solver: str = "fast", short: bool = False
     """A w for which sign(w·x) errs least, among those that leave no point but the origin on the boundary.
 
     "sweep" and "reference" (the integer program) name a method. "fast" takes the first that applies: the
-    majority at each point, if the distinct points are linearly independent; the largest margin, if the
-    majorities can be separated; the sweep; the integer program. With `short`, long searches are refused too.
+    majority at each point, if a halfspace can give that, with the largest margin; the sweep; the integer
+    program. With `short`, long searches are refused too.
 
     >>> X, y = np.array([[1.0], [2.0], [3.0]]), np.array([-1, 1, -1], dtype=np.int8)
     >>> np.sign(X @ fewest_errors(X, y))
@@ -32,6 +33,10 @@ def fewest_errors(X: Floats, y: Signs, solver: str = "fast", short: bool = False
     if not votes.any():
         return _off_boundary(np.zeros(X.shape[1]), points, votes)
     A, costs = (points.T * np.sign(votes)).compress(votes != 0, axis=1).T, np.abs(votes[votes != 0])
+    if solver == "fast" and A.shape[1] > 2 and is_short(A):
+        W = learning_whitener(A)
+        if (v := separation.separate(A @ W, separation.max_margin)) is not None and (A @ (W @ v)).min() > 0:
+            return _off_boundary(W @ v, points, votes)
     W = whitener(A)
     A = A @ W
     if solver == "fast" and len(A) == A.shape[1]:

@@ -5,10 +5,11 @@ import math
 import numpy as np
 from sklearn.utils import check_random_state
 
-from suite.arrays import Floats, Signs, unit, whitener
+from suite.arrays import Floats, Signs, unit
 from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import AdaptiveHalfspaceLearner
 from suite.oracle import Band, Oracle, Sample
+from suite.solvers.whitening import learning_whitener
 
 # Labels in an epoch on a table, in units of d / (1 - 2 nu)^2.
 _TABLE_EPOCH = 20
@@ -80,7 +81,7 @@ class ActivePerceptron(AdaptiveHalfspaceLearner):
         return w
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
-        W = whitener(X)
+        W = learning_whitener(X)
         # The band is one-sided, so the points have to be symmetric. A mirrored example says the same thing.
         Z, y = np.concatenate([X, -X]) @ W, np.concatenate([y, -y])
         d = Z.shape[1]

@@ -6,9 +6,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from suite.arrays import Floats, Signs, whitener
+from suite.arrays import Floats, Signs, signs
 from suite.learners.base import BinaryLearner
 from suite.oracle import Oracle
+from suite.solvers.threshold import best_threshold
+from suite.solvers.whitening import is_short, learning_whitener
 
 
 class HalfspaceLearner(BinaryLearner):
@@ -17,6 +19,8 @@ class HalfspaceLearner(BinaryLearner):
     fit_intercept: bool
     # The constant column that carries the intercept, as a multiple of the data's spread.
     _intercept_column: ClassVar[float] = 1.0
+    # Whether a short table's intercept is found afresh. Few rows leave it near 0, which wrongs a rare class.
+    _rethreshold: ClassVar[bool] = False
 
     @abstractmethod
     def _normal(self, X: Floats, y: Signs) -> Floats:
@@ -26,11 +30,17 @@ class HalfspaceLearner(BinaryLearner):
         """A normal and an intercept for centred X."""
         column = self._intercept_column * (math.sqrt(np.mean(X * X)) or 1.0)
         w = self._normal(np.column_stack([X, np.full(len(X), column)]), y)
+        if self._rethreshold and is_short(X):
+            scores = X @ w[:-1]
+            threshold = best_threshold(scores, y)
+            if np.array_equal(signs(scores - threshold), y):
+                return w[:-1], -threshold
         return w[:-1], w[-1] * column
 
     def _fit(self, X: Floats, y: Signs) -> None:
         if self.fit_intercept:
-            centre = X.mean(axis=0)
+            # A constant column has to become exactly 0, or whitening would blow its round-off up.
+            centre = np.where((X[0] == X).all(axis=0), X[0], X.mean(axis=0))
             w, intercept = self._with_intercept(X - centre, y)
             self._set_halfspace(w, intercept - w @ centre)
         else:
@@ -54,6 +64,7 @@ class AdaptiveHalfspaceLearner(HalfspaceLearner):
     """Written once, against the oracle. `fit` runs the same code on an oracle over the given rows."""
 
     n: int | None
+    _rethreshold = True
 
     @abstractmethod
     def _learn(self, oracle: Oracle, n: int) -> Floats:
@@ -69,7 +80,7 @@ class AdaptiveHalfspaceLearner(HalfspaceLearner):
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
         # Band widths are in standard deviations, so a table is made isotropic first.
-        W = whitener(X)
+        W = learning_whitener(X)
         return W @ self._learn(Oracle.over_rows(X @ W, y), self.n or len(X))
 
     def check_parameters(self) -> None:

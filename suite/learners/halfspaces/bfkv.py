@@ -8,7 +8,8 @@ import numpy as np
 from suite.arrays import Array, Floats, Signs, signs, unit
 from suite.learners.base import BinaryLearner
 from suite.learners.halfspaces.averaging import average_direction
-from suite.solvers.forster import Forster, forster_transform
+from suite.solvers.forster import Forster, forster_transform, whitening_transform
+from suite.solvers.whitening import is_short
 
 _NOISE_GRID = (0.0, 0.1, 0.2, 0.3, 0.4)
 
@@ -65,6 +66,10 @@ class BFKV(BinaryLearner):
     def _rules(self, X: Floats, y: Signs, nu: float) -> list[Rule]:
         rules, few = [], self.epsilon / 2 * len(X)
         X, y = X[X.any(axis=1)], y[X.any(axis=1)]
+        if len(X) and is_short(X):
+            # What a rule leaves of a short table is too little to learn another from.
+            transform = whitening_transform(X)
+            return [Rule(transform, _modified_perceptron(transform.apply(X), y, nu, self.epsilon))]
         while len(X) > few:
             transform = forster_transform(X)
             inside = transform.contains(X)

@@ -7,12 +7,13 @@ import numpy as np
 from scipy import special
 from sklearn.utils import check_random_state
 
-from suite.arrays import Floats, Signs, signs, whitener
+from suite.arrays import Floats, Signs, signs
 from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.oracle import Band, Oracle
 from suite.solvers.outliers import spectral_weights
 from suite.solvers.threshold import best_threshold
+from suite.solvers.whitening import learning_whitener
 
 # Points further from the boundary than this many sigmas would be 0.05% of those accepted, and are not drawn.
 _REACH = 3.5
@@ -95,7 +96,7 @@ class ChowLocalization(HalfspaceLearner):
 
     def _best_on_table(self, X: Floats, y: Signs, biased: bool) -> tuple[Floats, float]:
         """A table need not be Gaussian, and the rounds can then go astray, so its own errors choose among them."""
-        W = whitener(X)
+        W = learning_whitener(X)
         Z = X @ W
         normals = [w for w, _ in self._estimates(Oracle.over_rows(Z, y), self.n or len(Z), biased)]
         candidates = [(w, -best_threshold(Z @ w, y) if biased else 0.0) for w in [*normals, average_direction(Z, y)]]

@@ -14,7 +14,8 @@ class ExactERM(HalfspaceLearner):
     can be separated, they are. Otherwise ``solver="fast"`` searches by an angular sweep (``"sweep"``) or, where
     that is too long, by an integer program (``"reference"``). Of equally good halfspaces it returns, in the plane,
     the middle of the widest range, and above it the one of largest margin on the points that it gets right,
-    both in whitened coordinates. No training point but the origin is left on the boundary.
+    both in whitened coordinates, which on a short table are whitened only in part.
+    No training point but the origin is left on the boundary.
 
     Only inconsistent data need a search, and `on_inconsistent` decides what a large one does. "raise" raises
     TooLargeError with its size. "best-effort" runs only short searches, in place of the others minimises the

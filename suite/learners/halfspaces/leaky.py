@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import check_random_state
 
-from suite.arrays import Floats, Signs, signs, unit, whitener
+from suite.arrays import Floats, Signs, signs, unit
 from suite.learners.base import BinaryLearner
 from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import HalfspaceLearner
-from suite.solvers.forster import Forster, forster_transform
+from suite.solvers.forster import Forster, forster_transform, whitening_transform
 from suite.solvers.leaky import leaky_descent
+from suite.solvers.whitening import is_short
 
 # FilterTron counts the errors of every so many iterates.
 _STEPS_BETWEEN_CANDIDATES = 5
@@ -32,6 +33,7 @@ class FilterTron(HalfspaceLearner):
 
     name = "filtertron"
     told = ("epsilon", "nu")
+    _rethreshold = True
 
     def __init__(
         self,
@@ -80,10 +82,10 @@ class FilterTron(HalfspaceLearner):
 
 def _spread_out(X: Floats) -> tuple[Floats, Floats]:
     """A linear map, and the mapped rows at length 1."""
-    transform = forster_transform(X)
+    transform = whitening_transform(X) if is_short(X) else forster_transform(X)
     # One halfspace has to serve every row, and the transform of a crowded subspace leaves some out.
     if (transform.contains(X) != X.any(axis=1)).any():
-        transform = transform._replace(matrix=whitener(X))
+        transform = whitening_transform(X)
     return transform.matrix, transform.apply(X)
 
 
@@ -143,8 +145,11 @@ class LeakyDecisionList(BinaryLearner):
         few = self.epsilon / 2 * len(X)
         self.rules_: list[Rule] = []
         self.default_ = 1.0 if y.sum() > 0 else -1.0
+        # What a rule leaves of a short table is too little to learn another from.
+        short = is_short(X)
         while X.any():
-            rule = self._next_rule(X, y, rng, last=len(X) <= few)
+            transform = whitening_transform(X) if short else forster_transform(X)
+            rule = self._next_rule(X, y, transform, rng, last=short or len(X) <= few)
             left = rule.votes(X) == 0
             if left.all():
                 break
@@ -153,8 +158,7 @@ class LeakyDecisionList(BinaryLearner):
         if self.rules_:
             self.rules_[-1] = self.rules_[-1]._replace(threshold=0.0)
 
-    def _next_rule(self, X: Floats, y: Signs, rng: np.random.RandomState, last: bool) -> Rule:
-        transform = forster_transform(X)
+    def _next_rule(self, X: Floats, y: Signs, transform: Forster, rng: np.random.RandomState, last: bool) -> Rule:
         inside = transform.contains(X)
         Z, y = transform.apply(X[inside]), y[inside]
         A = Z * y[:, None]

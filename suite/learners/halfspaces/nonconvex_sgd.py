@@ -4,10 +4,13 @@ import math
 
 import numpy as np
 
-from suite.arrays import Floats, unit
+from suite.arrays import Floats, Signs, unit
 from suite.learners.halfspaces.base import AdaptiveHalfspaceLearner
 from suite.oracle import Oracle
 from suite.solvers.sigmoid_sgd import sigmoid_steps
+from suite.solvers.whitening import learning_whitener
+
+_STEPS_PER_DIMENSION = 10
 
 
 class NonconvexSGD(AdaptiveHalfspaceLearner):
@@ -19,7 +22,7 @@ class NonconvexSGD(AdaptiveHalfspaceLearner):
     Departures from the paper, which keeps one width and every iterate: sigma is halved in stages of n steps,
     from between 1/2 and 1 down to its epsilon · √(1 - 2 nu); a stage's step size is
     step_ratio · sigma / (n (1 - 2 nu)); and its one candidate is the mean of the second half of its iterates.
-    On a table each stage is one pass, in an order that `random_state` decides.
+    On a table each stage is one pass in a random order, or as many as give 10 steps for each dimension.
 
     >>> X = np.random.default_rng(0).standard_normal((2000, 3))
     >>> NonconvexSGD().fit(X, X[:, 0] > 0.5).score(X, X[:, 0] > 0.5) > 0.98
@@ -51,7 +54,13 @@ class NonconvexSGD(AdaptiveHalfspaceLearner):
         self._require_noise_rate()
         self._require_between("step_ratio", 0)
 
-    def _learn(self, oracle: Oracle, n: int) -> Floats:
+    def _normal(self, X: Floats, y: Signs) -> Floats:
+        W = learning_whitener(X)
+        # One pass over few rows takes steps so long that the last ones undo the first.
+        passes = math.ceil(_STEPS_PER_DIMENSION * W.shape[1] / len(X))
+        return W @ self._learn(Oracle.over_rows(X @ W, y), self.n or len(X), passes)
+
+    def _learn(self, oracle: Oracle, n: int, passes: int = 1) -> Floats:
         rng = np.random.default_rng(self.random_state)
         contrast = 1 - 2 * self.nu
         narrowest = self.epsilon * math.sqrt(contrast)
@@ -61,8 +70,9 @@ class NonconvexSGD(AdaptiveHalfspaceLearner):
         for halvings in range(math.floor(-math.log2(narrowest)), -1, -1):
             X, y = oracle.examples(n)
             sigma = narrowest * 2**halvings
-            step = self.step_ratio * sigma / (len(y) * contrast)
-            total = sigmoid_steps(np.ascontiguousarray(X), y, rng.permutation(len(y)), w, sigma, step)
+            step = self.step_ratio * sigma / (passes * len(y) * contrast)
+            order = np.concatenate([rng.permutation(len(y)) for _ in range(passes)])
+            total = sigmoid_steps(np.ascontiguousarray(X), y, order, w, sigma, step)
             candidates += [unit(total), -unit(total)]
         X, y = oracle.examples(n)
         errors = [np.count_nonzero(X @ v * y <= 0) for v in candidates]

@@ -5,9 +5,10 @@ import math
 import numpy as np
 from scipy import special
 
-from suite.arrays import Array, Floats, Signs, unit
+from suite.arrays import Array, Floats, Signs, signs, unit
 from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import AdaptiveHalfspaceLearner
+from suite.learners.halfspaces.scaling import scalings
 from suite.oracle import Oracle
 from suite.solvers.outliers import spectral_weights, variance_limit
 
@@ -48,7 +49,8 @@ class OutlierAveraging(AdaptiveHalfspaceLearner):
 
     ``rounds=1`` is Averaging after the filter, which suffices on spherically symmetric inputs. The filter
     acts above a variance of 2 (1 + √(d/n))², and the booster's step is the weak learner's own advantage.
-    A table is filtered before it is whitened, since whitening would hide its outliers.
+    A table is filtered before it is whitened, since whitening would hide its outliers. The fit to all of
+    its rows is kept instead if that makes fewer errors on them.
 
     >>> X = np.random.default_rng(0).standard_normal((1000, 2))
     >>> y = X[:, 0] > 0
@@ -74,11 +76,20 @@ class OutlierAveraging(AdaptiveHalfspaceLearner):
         self._require_count("rounds")
 
     def _fit(self, X: Floats, y: Signs) -> None:
-        kept = table_inliers(X - np.median(X, axis=0) if self.fit_intercept else X)
-        # A rare class can lie far out, and is no outlier for that.
-        if len(np.unique(y[kept])) == 2:
-            X, y = X[kept], y[kept]
+        by_medians, _ = scalings(X, self.fit_intercept)
+        kept = table_inliers((X - by_medians.centre) / by_medians.scale)
         super()._fit(X, y)
+        # A rare class can lie far out, and is no outlier for that.
+        if kept.all() or len(np.unique(y[kept])) < 2:
+            return
+        errors, unfiltered = self._errors(X, y), (self.coef_[0], self.intercept_[0])
+        super()._fit(X[kept], y[kept])
+        # Far rows can be honest ones that hold a missing-value code, and new rows will then hold it too.
+        if errors < self._errors(X, y):
+            self._set_halfspace(*unfiltered)
+
+    def _errors(self, X: Floats, y: Signs) -> int:
+        return int(np.count_nonzero(signs(self._score(X)) != y))
 
     def _learn(self, oracle: Oracle, n: int) -> Floats:
         X, y = oracle.examples(n)

@@ -1,9 +1,10 @@
 """The baselines: one convex loss, minimised over the whole sample."""
 
-from suite.arrays import Floats, Signs, whitener
+from suite.arrays import Floats, Signs
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.solvers.hinge import hinge_in_ball
 from suite.solvers.logistic import logistic_minimiser
+from suite.solvers.whitening import learning_whitener
 
 
 class Hinge(HalfspaceLearner):
@@ -18,6 +19,7 @@ class Hinge(HalfspaceLearner):
     """
 
     name = "hinge"
+    _rethreshold = True
 
     def __init__(self, tau: float = 1e-4, fit_intercept: bool = True, solver: str = "fast") -> None:
         self.tau = tau
@@ -30,7 +32,7 @@ class Hinge(HalfspaceLearner):
         self._require_choice("solver", ("fast", "reference"))
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
-        W = whitener(X)
+        W = learning_whitener(X)
         return W @ hinge_in_ball(X @ W * y[:, None], self.tau, self.solver) / self.tau
 
 
@@ -55,5 +57,5 @@ class Logistic(HalfspaceLearner):
         self._require_between("ridge", 0)
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
-        W = whitener(X)
+        W = learning_whitener(X)
         return W @ logistic_minimiser(X @ W * y[:, None], self.ridge)

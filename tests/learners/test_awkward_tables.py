@@ -1,0 +1,143 @@
+"""Tables as people have them. The yardstick is scikit-learn's logistic regression on standardised columns."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_breast_cancer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from suite import learners
+from suite.learners import RobustHalfspace
+
+CODES = [-999, 9999, 1e9, -1]
+TEST_ROWS = 3000
+seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
+
+
+def logistic():
+    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000))
+
+
+def seeded(name):
+    learner = getattr(learners, name)()
+    return learner.set_params(**{key: 0 for key in learner.get_params() if key == "random_state"})
+
+
+def error(learner, X, y):
+    """Trains on all but the last TEST_ROWS rows, and tests on those."""
+    return 1 - learner.fit(X[:-TEST_ROWS], y[:-TEST_ROWS]).score(X[-TEST_ROWS:], y[-TEST_ROWS:])
+
+
+def gap(learner, X, y):
+    return error(learner, X, y) - error(logistic(), X, y)
+
+
+def two_classes(rng, n, d, apart, share=0.5):
+    y = np.append(rng.permutation(n) < max(share * n, 2), rng.random(TEST_ROWS) < share)
+    direction = rng.standard_normal(d)
+    return rng.standard_normal((len(y), d)) + np.outer(y, direction * apart / np.linalg.norm(direction)), y
+
+
+def halfspace(rng, n, d, flips, share=0.5):
+    X = rng.standard_normal((n + TEST_ROWS, d))
+    X += rng.standard_normal((len(X), 1)) * rng.standard_normal(d)
+    scores = X @ rng.standard_normal(d)
+    y = (scores > np.quantile(scores, 1 - share)) ^ (rng.random(len(X)) < flips)
+    y[:2] = True, False
+    return X, y
+
+
+def with_codes(X, rng):
+    columns = rng.permutation(X.shape[1]) <= rng.integers(X.shape[1])
+    missing = columns & (rng.random(X.shape) < rng.choice([0.01, 0.05, 0.3]))
+    return np.where(missing, rng.choice(CODES), X)
+
+
+def with_round_off(X, rng, size=None):
+    shape = (len(X), 2)
+    dust = rng.integers(2, size=shape) * (size or 10 ** rng.uniform(-17, -9))
+    return np.column_stack([X, np.where(rng.random(shape) < 0.2, rng.uniform(0, 50, shape), dust)])
+
+
+def with_offsets(X, rng):
+    return X * 10 ** rng.uniform(-2, 2, X.shape[1]) + 10 ** rng.uniform(0, 8, X.shape[1])
+
+
+@pytest.mark.parametrize("spoil", [with_codes, with_round_off, with_offsets])
+@settings(max_examples=15)
+@given(seeds, st.sampled_from([150, 500, 2000]), st.integers(2, 20), st.sampled_from([0, 0.1]))
+def test_robust_is_within_2_points_of_logistic_on_spoilt_columns(spoil, rng, n, d, flips):
+    X, y = halfspace(rng, n, d, flips)
+    assert gap(RobustHalfspace(), spoil(X, rng), y) < 0.02
+
+
+@settings(max_examples=15)
+@given(seeds, st.sampled_from([200, 2000]), st.integers(2, 20), st.floats(0.01, 0.1), st.floats(2, 6))
+def test_robust_is_within_2_points_of_logistic_on_a_rare_class(rng, n, d, share, apart):
+    assert gap(RobustHalfspace(), *two_classes(rng, n, d, apart, share)) < 0.02
+
+
+@settings(max_examples=15)
+@given(seeds, st.integers(20, 120), st.floats(0.7, 1.3), st.floats(2, 7))
+def test_robust_is_within_2_points_of_logistic_on_a_square_table(rng, n, ratio, apart):
+    assert gap(RobustHalfspace(), *two_classes(rng, n, round(ratio * n), apart)) < 0.02
+
+
+@pytest.mark.parametrize("code", CODES)
+@pytest.mark.parametrize(("name", "allowed"), [("RobustHalfspace", 0.02), ("OutlierAveraging", 0.05)])
+def test_breast_cancer_with_a_missing_value_code(name, allowed, code):
+    X, y = load_breast_cancer(return_X_y=True)
+    X[:, 10:20][np.random.default_rng(0).random((len(X), 10)) < 0.05] = code
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    ours, theirs = (cross_val_score(one, X, y, cv=folds).mean() for one in (seeded(name), logistic()))
+    assert theirs - ours < allowed
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+@pytest.mark.parametrize("size", [1e-14, 1e-200])
+def test_irrelevant_columns_that_are_mostly_round_off(size, fit_intercept):
+    rng = np.random.default_rng(0)
+    X, y = halfspace(rng, 2000, 5, flips=0)
+    assert gap(RobustHalfspace(fit_intercept), with_round_off(X, rng, size), y) < 0.02
+
+
+def test_robust_still_resists_noise_in_a_table_with_codes():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((5000 + TEST_ROWS, 5))
+    y = X[:, 0] > 0
+    y[:5000] ^= (X[:5000, 0] * X[:5000, 1] > 0) & (rng.random(5000) < 0.35)
+    X[:, 3:][rng.random((len(X), 2)) < 0.1] = -999
+    assert error(RobustHalfspace(), X, y) < 0.02 < 0.05 < error(logistic(), X, y)
+
+
+WHITENING = [
+    *["Localization", "OutlierLocalization", "Hinge", "Logistic", "NonconvexSGD", "LeakyDecisionList", "FilterTron"],
+    *["BFKV", "ActivePerceptron", "ChowLocalization", "OutlierAveraging", "MarginActive", "ExactERM"],
+]
+
+
+@pytest.mark.parametrize("name", WHITENING)
+@pytest.mark.parametrize(("n", "d", "share"), [(60, 58, 0.5), (200, 180, 0.5), (60, 200, 0.5), (80, 70, 0.2)])
+def test_about_as_many_columns_as_rows(name, n, d, share):
+    rng = np.random.default_rng(0)
+    X, y = two_classes(rng, n, d, 6.5, share)
+    assert gap(seeded(name), with_offsets(X, rng), y) < 0.05
+
+
+@pytest.mark.parametrize("name", ["Localization", "Hinge", "Logistic"])
+def test_a_constant_column_gets_no_weight(name):
+    X, y = two_classes(np.random.default_rng(0), 300, 3, 2.0)
+    X[:, 0] = 0.1
+    assert abs(seeded(name).fit(X, y).coef_[0, 0]) < 1e-9
+
+
+def test_outlier_averaging_finds_outliers_beside_a_column_in_large_units():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((1000 + TEST_ROWS, 3)) * [1, 1, 1e6]
+    y = X[:, 0] > 0
+    X[:30], y[:30] = [-1000, 0, 0], True
+    assert error(learners.OutlierAveraging(), X, y) < 0.03
