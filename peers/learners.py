@@ -66,7 +66,7 @@ RACES = [
         "perceptron",
         "Perceptron, one pass, n = 50,000, d = 100, 10% noise",
         stream,
-        lambda data: Perceptron(fit_intercept=False).fit(data.X, data.y).coef_[0],
+        lambda data: Perceptron(fit_intercept=False, shuffle=False).fit(data.X, data.y).coef_[0],
         [
             Peer("scikit-learn", pass_by_scikit_learn, 2, weights_apart, 1e-8),
             Peer("river", pass_by_river, 100, weights_apart, 1e-8),

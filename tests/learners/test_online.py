@@ -30,7 +30,8 @@ each_learner = pytest.mark.parametrize("kind", [Perceptron, *BIT_LEARNERS])
 
 
 def seeded(kind):
-    return kind(random_state=0) if "random_state" in kind().get_params() else kind()
+    settings = {"random_state": 0, "shuffle": False}
+    return kind(**{name: value for name, value in settings.items() if name in kind().get_params()})
 
 
 def noise(rng, rounds=300, n=9):
@@ -83,7 +84,7 @@ def test_winnow_follows_its_rule(rng, n, version):
 def test_the_perceptron_agrees_with_scikit_learn(fit_intercept):
     rng = np.random.default_rng(0)
     X, y = rng.standard_normal((500, 7)), rng.choice(["a", "b"], 500)
-    ours = Perceptron(fit_intercept, n_passes=3).fit(X, y)
+    ours = Perceptron(fit_intercept, n_passes=3, shuffle=False).fit(X, y)
     theirs = linear_model.Perceptron(fit_intercept=fit_intercept, max_iter=3, tol=None, shuffle=False).fit(X, y)
     assert ours.coef_ == pytest.approx(theirs.coef_)
     assert ours.intercept_ == pytest.approx(theirs.intercept_)

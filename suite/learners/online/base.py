@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils import Tags
 
 from suite.arrays import Array, Floats, Signs
@@ -66,6 +67,12 @@ class OnlineLearner(RowLearner):
         wrong = self._learn(X, y)
         self.mistakes_ += int(np.count_nonzero(wrong))
         return wrong
+
+    def _count_shuffled(self, X: Rows, y: Signs, rng: np.random.Generator) -> None:
+        order = rng.permutation(len(y))
+        # A dense table goes in chunks, so that it is never held twice.
+        for rows in [slice(None)] if sparse.issparse(X) else chunks(X):
+            self._count(X[order[rows]], y[order[rows]])
 
     def _reset(self) -> None:
         self.mistakes_ = 0

@@ -18,9 +18,10 @@ class Perceptron(OnlineLearner):
     """Adds y·x to its weights after each mistake. At most (radius/margin)² mistakes on separable rows.
 
     A score of exactly 0 counts as a mistake. The intercept is the weight of a constant feature 1. `fit` takes
-    the rows in the order given, `n_passes` times or until a pass makes no mistake.
+    the rows in a random order, since the last ones count most and a table may be sorted. `partial_fit` and `play`
+    keep the order given.
 
-    >>> learner = Perceptron(fit_intercept=False).fit([[1, 0], [0, 1], [2, 1]], ["yes", "no", "yes"])
+    >>> learner = Perceptron(fit_intercept=False).partial_fit([[1, 0], [0, 1], [2, 1]], ["yes", "no", "yes"])
     >>> learner.coef_, learner.mistakes_
     (array([[ 1., -1.]]), 2)
     """
@@ -30,13 +31,18 @@ class Perceptron(OnlineLearner):
     # A value that is not finite shows in its row's score. Looking for one first would double the time of a pass.
     _validation: ClassVar = {"dtype": np.float64, "ensure_all_finite": False}
 
-    def __init__(self, fit_intercept: bool = True, n_passes: int = 1) -> None:
+    def __init__(
+        self, fit_intercept: bool = True, n_passes: int = 1, shuffle: bool = True, random_state: int | None = 0
+    ) -> None:
         self.fit_intercept = fit_intercept
         self.n_passes = n_passes
+        self.shuffle = shuffle
+        self.random_state = random_state
 
     def check_parameters(self) -> None:
         self._require_choice("fit_intercept", (True, False))
         self._require_count("n_passes")
+        self._require_choice("shuffle", (True, False))
 
     def _reset(self) -> None:
         require_memory(self.n_features_in_, f"a weight for each of {self.n_features_in_:,} features")
@@ -45,8 +51,14 @@ class Perceptron(OnlineLearner):
 
     def _fit(self, X: Rows, y: Signs) -> None:
         self._reset()
+        rng = np.random.default_rng(self.random_state)
         for _ in range(self.n_passes):
-            if not self._count(X, y).any():
+            before = self.mistakes_
+            if self.shuffle:
+                self._count_shuffled(X, y, rng)
+            else:
+                self._count(X, y)
+            if self.mistakes_ == before:
                 break
 
     def _learn(self, X: Rows, y: Signs) -> Array:

@@ -12,6 +12,9 @@ from suite.learners.online import winnow_kernel
 from suite.learners.online.base import OnlineBitLearner, Randomized, chunks
 from suite.learners.rows import Rows
 
+# So few rows can be in the order of their labels by chance.
+_FEW_ROWS = 20
+
 
 class Winnow(OnlineBitLearner):
     """Learns a monotone disjunction of r among n bits with at most 2 + 3r(1 + lg n) mistakes.
@@ -19,6 +22,7 @@ class Winnow(OnlineBitLearner):
     Weights start at 1, and it predicts 1 when w·x >= n. It doubles the weights of the active bits after
     missing a 1, and halves them after missing a 0. If A bits must be flipped for some disjunction to fit the
     stream, the bound grows by 3A. The state is `exponents_`, so a weight that underflows can still recover.
+    `fit` keeps the order of the rows, unless they are sorted by label: those it shuffles.
 
     >>> learner = Winnow().fit([[1, 0, 0, 0]] * 3, [1, 1, 1])
     >>> learner.weights_, learner.mistakes_
@@ -27,6 +31,7 @@ class Winnow(OnlineBitLearner):
 
     name = "winnow"
     _least_exponent: ClassVar[int] = -(2**62)
+    _unsorts: ClassVar[bool] = True
 
     def __init__(self, binarize: float | None = None) -> None:
         self.binarize = binarize
@@ -42,6 +47,13 @@ class Winnow(OnlineBitLearner):
     def _rule(self) -> tuple[float, float, float]:
         """The first weight, the factor of an update, and the threshold."""
         return 1.0, 2.0, float(self.n_features_in_)
+
+    def _fit(self, X: Rows, y: Signs) -> None:
+        self._reset()
+        if self._unsorts and np.count_nonzero(y[1:] != y[:-1]) == 1 and len(y) > _FEW_ROWS:
+            self._count_shuffled(X, y, np.random.default_rng(0))
+        else:
+            self._count(X, y)
 
     def _reset(self) -> None:
         self._reset_exponents()
@@ -85,6 +97,8 @@ class DriftingWinnow(Winnow):
 
     name = "drifting-winnow"
     _least_exponent = -1
+    # For a target that moves, the order is the point.
+    _unsorts = False
 
 
 class UnboundedWinnow(Winnow):
