@@ -28,7 +28,8 @@ class AdaBoost(Learner):
     classes, and to a weighted resample if it takes no `sample_weight`.
 
     Boosting ends early at a hypothesis that is no better than guessing, or at one without error, which then
-    outweighs all the others. For two classes, the product of `normalizers_` is the mean of exp(-y f(x)) over
+    outweighs all the others. If the first is no better than guessing, and always naming one class would beat
+    it, `fit` raises InputError. For two classes, the product of `normalizers_` is the mean of exp(-y f(x)) over
     the training rows, where f is `decision_function`.
 
     >>> learner = AdaBoost(n_estimators=3).fit([[0], [1], [2], [3]], [0, 1, 1, 0])
@@ -63,6 +64,7 @@ class AdaBoost(Learner):
             error, total = float(weights @ wrong), float(weights.sum())
             if error >= total * rivals / (rivals + 1) - _NO_ADVANTAGE:
                 if not rounds:
+                    self._require_no_better_guess(error / total, codes)
                     self.estimators_, rounds = [hypothesis], [(error, 0.0, 0.0)]
                 break
             self.estimators_.append(hypothesis)
@@ -79,6 +81,16 @@ class AdaBoost(Learner):
         self.estimator_errors_, self.estimator_weights_, self.log_normalizers_ = np.array(rounds).T.copy()
         self.normalizers_ = np.exp(self.log_normalizers_)
         return self
+
+    def _require_no_better_guess(self, error: float, codes: Array) -> None:
+        """An empty vote predicts the first class, which is an answer only if nothing is known to beat it."""
+        guessing = 1 - np.bincount(codes).max() / len(codes)
+        if error > guessing + _NO_ADVANTAGE:
+            del self.classes_, self.estimators_
+            raise InputError(
+                f"AdaBoost cannot start: the first hypothesis of its estimator errs on {error:.1%} of the rows, "
+                "which is no better than chance. Use a stronger estimator"
+            )
 
     def _weak_learner(self, X: Floats, codes: Array) -> Callable[[Floats], Any]:
         rng = np.random.default_rng(self.random_state)
@@ -123,7 +135,7 @@ class AdaBoost(Learner):
 
     def _votes(self, X: Any) -> Iterator[Floats]:
         """The vote after each round, in one array that is updated in place."""
-        check_is_fitted(self)
+        check_is_fitted(self, "estimators_")
         X = validate_data(self, X, dtype=np.float64, order="F", reset=False)
         binary, rows = len(self.classes_) <= 2, np.arange(len(X))
         votes = np.zeros(len(X) if binary else (len(X), len(self.classes_)))
