@@ -12,6 +12,7 @@ nox.options.reuse_venv = "yes"
 nox.options.sessions = ["tests", "lint"]
 
 TRACKING = ("python", "-m", "suite.cli.tracking")
+PARALLEL = ("--numprocesses", "auto", "--maxprocesses", "4")
 
 
 def install(session: nox.Session, *options: str) -> None:
@@ -88,7 +89,20 @@ def peers(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests. Further arguments go to pytest."""
     install(session, "--group", "test", "--all-extras")
-    session.run("pytest", *(session.posargs or ["--numprocesses", "auto", "--maxprocesses", "4"]))
+    session.run("pytest", *(session.posargs or PARALLEL))
+
+
+@nox.session(python="3.11", reuse_venv=False)
+def lowest(session: nox.Session) -> None:
+    """Run the tests on the lowest declared version of each library. Further arguments go to pytest."""
+    # uv pip leaves uv.lock alone. The test tools declare no floors, so they come at any version that fits.
+    session.install("--resolution", "lowest-direct", "--editable", ".[dask]")
+    floors = Path(session.create_tmp()) / "floors.txt"
+    frozen = session.run("uv", "pip", "freeze", "--quiet", "--exclude-editable", silent=True)
+    floors.write_text(str(frozen))
+    session.install("--group", "test", "--constraint", str(floors))
+    environment = {"NUMBA_CACHE_DIR": str(floors.parent.resolve() / "numba")}
+    session.run("pytest", *(session.posargs or PARALLEL), env=environment)
 
 
 @nox.session
