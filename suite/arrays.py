@@ -12,6 +12,7 @@ Array = NDArray[Any]
 
 
 def unit(vector: Floats) -> Floats:
+    """The vector scaled to length 1."""
     return vector / math.sqrt(vector @ vector)
 
 

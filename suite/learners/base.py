@@ -54,6 +54,7 @@ class BinaryLearner(Learner, ABC):
     """A learner of two classes. It sees `classes_[1]` as +1, and one class alone gives a constant."""
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from the rows of X and their labels y, forgetting any earlier fit."""
         self.check_parameters()
         if _is_engine_sample(X, y):
             # scikit-learn's checks take longer than many fits, and would hide how their time grows.
@@ -79,6 +80,7 @@ class BinaryLearner(Learner, ABC):
         return self._score(X) if len(self.classes_) == 2 else np.full(len(X), -1.0)
 
     def predict(self, X: Any) -> Array:
+        """The label of each row."""
         positive = self.decision_function(X) > 0
         return self.classes_[positive.astype(int)]
 

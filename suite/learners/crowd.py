@@ -21,18 +21,26 @@ _LARGEST_CHUNK = 2**14
 
 
 class Hypothesis(Protocol):
-    def predict(self, X: Floats) -> Array: ...
+    """Anything that labels points."""
+
+    def predict(self, X: Floats) -> Array:
+        """-1 or +1 for each row."""
 
 
 @dataclass(frozen=True)
 class Vote:
+    """The majority of its members."""
+
     members: tuple[Hypothesis, ...]
 
     def predict(self, X: Floats) -> Array:
+        """-1 or +1 for each row."""
         return signs(np.sum([member.predict(X) for member in self.members], axis=0))
 
 
 class Crowd(Protocol):
+    """A source of points, and of labelers to ask about them."""
+
     def draw(self, n: int) -> Floats:
         """n unlabelled points."""
 
@@ -65,7 +73,16 @@ def suspects(crowd: Crowd, X: Floats, predicted: Array, limit: int) -> Floats:
 class MajorityLabels:
     """Has a panel vote on each of n points, large enough that all n labels are right, and fits them.
 
-    `new_learner` makes an unfitted classifier, and `perfect` is a lower bound on the share of perfect labelers.
+    Parameters
+    ----------
+    new_learner : callable
+        Makes an unfitted classifier for noiseless data.
+    epsilon : float
+        The error to aim for, above 0 and below 1.
+    delta : float, default=0.1
+        The allowed probability of missing `epsilon`, above 0 and below 1.
+    perfect : float, default=0.7
+        A lower bound on the share of perfect labelers, from 0.51 to 1.
     """
 
     new_learner: Callable[[], Any]
@@ -95,6 +112,17 @@ class CrowdBoosting(MajorityLabels):
     """The majority of three hypotheses, each learnt to error about √epsilon from about n √epsilon voted labels.
 
     Only the search for the first one's mistakes looks at n points, and it drops most after one or two answers.
+
+    Parameters
+    ----------
+    new_learner : callable
+        Makes an unfitted classifier for noiseless data.
+    epsilon : float
+        The error to aim for, above 0 and below 1.
+    delta : float, default=0.1
+        The allowed probability of missing `epsilon`, above 0 and below 1.
+    perfect : float, default=0.7
+        A lower bound on the share of perfect labelers, from 0.51 to 1.
     """
 
     def learn(self, crowd: Crowd, n: int, rng: np.random.Generator) -> Hypothesis:

@@ -26,12 +26,14 @@ class Wrapped:
         self.seeds = [name for name in parameters if name.rpartition("__")[2] == "random_state"]
 
     def new(self) -> Any:
+        """An unfitted copy, with fresh seeds."""
         learner = copy.deepcopy(self.prototype)
         if self.seeds:
             learner.set_params(**{name: int(self.rng.integers(2**31)) for name in self.seeds})
         return learner
 
     def fit(self, X: Array, y: Array, **options: Any) -> Any:
+        """A new copy, fitted."""
         learner = self.new()
         learner.fit(X, y, **options)
         return learner
@@ -53,6 +55,7 @@ class WrappingLearner(BinaryLearner):
         """The algorithm. It returns anything that has `predict`."""
 
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
+        """Learn from fresh examples, with size knob n."""
         self.check_parameters()
         self.classes_ = np.array([-1, 1], dtype=np.int8)
         self.n_features_in_ = oracle.d
@@ -78,4 +81,5 @@ class WrappingLearner(BinaryLearner):
 
 
 def answers(hypothesis: Any, X: Array) -> Signs:
+    """A hypothesis's predictions, as -1 and +1."""
     return signs(np.asarray(hypothesis.predict(X)))

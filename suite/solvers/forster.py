@@ -30,6 +30,7 @@ class Forster(NamedTuple):
 
     @property
     def dimension(self) -> int:
+        """The number of coordinates of a mapped row."""
         return self.matrix.shape[1]
 
     def contains(self, X: Floats) -> Array:

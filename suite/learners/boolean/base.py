@@ -59,6 +59,7 @@ class RuleLearner(BitLearner):
 
 
 def positive_rows(terms: Array, table: Array, outputs: Array) -> Array:
+    """The rows, packed, whose first true term has a true output."""
     positives = np.zeros(table.shape[1], dtype=np.uint64)
     # Copies, because an unpickled learner's arrays may be read-only.
     apply_rules(terms.copy(), table, outputs.copy(), positives)

@@ -19,6 +19,17 @@ class DecisionList(RuleLearner):
     Any such term will do; this takes the one that covers the most, and the shortest of those. If there is none,
     no k-decision list fits, and "best-effort" takes the purest. `coverage_` counts the rows of each rule.
 
+    Parameters
+    ----------
+    k : int, default=1
+        The most bits that a rule tests.
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> days = pd.DataFrame({"rain": [1, 1, 0, 0, 0], "wind": [0, 1, 1, 0, 0]})
     >>> print(DecisionList(k=1).fit(days, ["home", "home", "sail", "home", "home"]))

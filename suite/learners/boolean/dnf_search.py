@@ -20,6 +20,17 @@ class ThreeTermSearch(RuleLearner):
     a term takes in a negative row. `steps_` counts its tests of a term on a row. After `max_steps` of them it
     raises SolverError, or with "best-effort" grows three terms greedily. It takes at most 64 features.
 
+    Parameters
+    ----------
+    max_steps : int, default=1_000_000_000
+        The most tests of a term on a row.
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+
+    Examples
+    --------
     >>> print(ThreeTermSearch().fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))
     (x0 and not x1)
     or (not x0 and x1)

@@ -60,6 +60,15 @@ def greedy_cover(terms: Array, table: Array, wanted: Array, unwanted: Array) -> 
 class Conjunction(Elimination):
     """The longest conjunction of literals that is true on every positive row.
 
+    Parameters
+    ----------
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+
+    Examples
+    --------
     >>> print(Conjunction().fit([[1, 0, 1], [1, 0, 0], [0, 0, 1]], [1, 1, 0]))
     x0 and not x1
     """
@@ -72,6 +81,15 @@ class Conjunction(Elimination):
 class ThreeCNF(Elimination):
     """The conjunction of every clause of up to three literals that is true on every positive row.
 
+    Parameters
+    ----------
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+
+    Examples
+    --------
     >>> print(ThreeCNF().fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))
     (not x0 or not x1)
     and (x0 or x1)
@@ -86,6 +104,13 @@ class ThreeTermDNF(ThreeCNF):
     """Learns an OR of three terms in polynomial time, as the 3-CNF formula that it equals.
 
     Its hypothesis is a 3-CNF formula, and need not be an OR of three terms. `ThreeTermSearch` finds one that is.
+
+    Parameters
+    ----------
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
     """
 
     name = "three-term-dnf"

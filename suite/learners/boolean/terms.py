@@ -40,10 +40,12 @@ def pack(bits: Array) -> Array:
 
 
 def unpack(words: Array, count: int) -> Array:
+    """The first `count` bits of packed words."""
     return np.unpackbits(words.view(np.uint8), count=count, bitorder="little").view(bool)
 
 
 def dense(X: Rows) -> Array:
+    """The rows as a dense array, unless that would be too large."""
     if not sparse.issparse(X):
         return X
     require_memory(X.shape[0] * X.shape[1] // 8, f"a table of {X.shape[0]:,} by {X.shape[1]:,} bits")
@@ -59,4 +61,5 @@ def truth_table(X: Rows) -> Array:
 
 
 def covered(term: Array, table: Array) -> Array:
+    """The rows, packed, on which every literal of the term is true."""
     return np.bitwise_and.reduce(table[term])

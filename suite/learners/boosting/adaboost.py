@@ -32,6 +32,17 @@ class AdaBoost(Learner):
     it, `fit` raises InputError. For two classes, the product of `normalizers_` is the mean of exp(-y f(x)) over
     the training rows, where f is `decision_function`.
 
+    Parameters
+    ----------
+    estimator : classifier, str or None, default=None
+        The weak learner, or its name. None means stumps of least error.
+    n_estimators : int, default=50
+        The most rounds.
+    random_state : int or None, default=None
+        Seeds the resampling and the weak learner.
+
+    Examples
+    --------
     >>> learner = AdaBoost(n_estimators=3).fit([[0], [1], [2], [3]], [0, 1, 1, 0])
     >>> learner.estimator_errors_.round(3), learner.predict([[0], [1], [2], [3]])
     (array([0.25 , 0.167, 0.2  ]), array([0, 1, 1, 0]))
@@ -48,6 +59,7 @@ class AdaBoost(Learner):
         self._require_count("n_estimators")
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from the rows of X and their labels y, forgetting any earlier fit."""
         self.check_parameters()
         X, y = validate_data(self, X, y, dtype=np.float64, order="F")
         check_classification_targets(y)
@@ -112,6 +124,7 @@ class AdaBoost(Learner):
         return deque(self._votes(X), maxlen=1)[0]
 
     def predict(self, X: Any) -> Array:
+        """The label that wins the vote on each row."""
         return self._winners(self.decision_function(X))
 
     def margins(self, X: Any, y: Any) -> Floats:
@@ -119,16 +132,20 @@ class AdaBoost(Learner):
         return self._margins(self.decision_function(X), self._label_codes(y), self.estimator_weights_.sum())
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
+        """`decision_function` after each round."""
         return (votes.copy() for votes in self._votes(X))
 
     def staged_predict(self, X: Any) -> Iterator[Array]:
+        """`predict` after each round."""
         return map(self._winners, self._votes(X))
 
     def staged_score(self, X: Any, y: Any) -> Iterator[float]:
+        """`score` after each round."""
         check_consistent_length(X, y)
         return (float(np.mean(predicted == np.ravel(y))) for predicted in self.staged_predict(X))
 
     def staged_margins(self, X: Any, y: Any) -> Iterator[Floats]:
+        """`margins` after each round."""
         codes = self._label_codes(y)
         for votes, total in zip(self._votes(X), self.estimator_weights_.cumsum(), strict=True):
             yield self._margins(votes, codes, total)

@@ -16,6 +16,21 @@ class ConfidenceBoosting(WrappingLearner):
     If one run on n examples has error at most epsilon/2 half the time, the result has error at most epsilon with
     probability 1 - delta. With k runs it validates on ⌈(32/epsilon) ln(2k/delta)⌉ examples.
 
+    Parameters
+    ----------
+    estimator : classifier or str, default="perceptron"
+        The learner to repeat, or its name.
+    epsilon : float, default=0.05
+        The error to aim for, above 0 and below 1.
+    delta : float, default=0.1
+        The allowed probability of missing `epsilon`, above 0 and below 1.
+    n : int or None, default=None
+        Examples in each run. None means as many as the table has rows.
+    random_state : int or None, default=None
+        Seeds the resampling and the inner learner.
+
+    Examples
+    --------
     >>> learner = ConfidenceBoosting("stump", delta=0.1, random_state=0).fit([[0], [1], [2], [3]], [0, 0, 1, 1])
     >>> len(learner.validation_errors_), learner.predict([[0], [3]])
     (5, array([0, 1]))

@@ -17,6 +17,15 @@ class CoordinateBoosting(HalfspaceLearner):
     Each round takes the feature with the largest weighted correlation, with features scaled into [-1, 1], and
     gives it the weight that minimises the loss.
 
+    Parameters
+    ----------
+    n_estimators : int, default=100
+        The most rounds.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+
+    Examples
+    --------
     >>> CoordinateBoosting(fit_intercept=False).fit([[1], [1], [1], [1]], [1, 1, 1, 0]).coef_.round(4)  # ½ ln 3
     array([[0.5493]])
     """

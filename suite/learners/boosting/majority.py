@@ -22,11 +22,14 @@ _LARGEST_DRAW = 2**14
 
 @dataclass(frozen=True)
 class Vote:
+    """The majority of three hypotheses. The third is asked only where the others differ."""
+
     first: Any
     second: Any
     third: Any
 
     def predict(self, X: Array) -> Signs:
+        """-1 or +1 for each row."""
         votes = answers(self.first, X)
         split = votes != answers(self.second, X)
         if split.any():
@@ -42,6 +45,21 @@ class MajorityOfThree(WrappingLearner):
     Examples are filtered by rejection, so a level stops at its first hypothesis if that one's errors, or the
     disagreements, are rarer than about half the level's target. The top level's target is `epsilon`.
 
+    Parameters
+    ----------
+    estimator : classifier or str, default="stump"
+        The weak learner, or its name.
+    depth : int, default=2
+        Levels of voting, from 0 to 8.
+    epsilon : float, default=0.01
+        The error to aim for, above 0 and below 1.
+    n : int or None, default=None
+        Examples for each weak hypothesis. None means as many as the table has rows.
+    random_state : int or None, default=None
+        Seeds the resampling and the weak learner.
+
+    Examples
+    --------
     >>> X = np.linspace(0, 1, 500)[:, None]
     >>> y = abs(X[:, 0] - 0.5) < 0.2  # No stump errs on less than 30% of an interval.
     >>> MajorityOfThree(depth=3, random_state=0).fit(X, y).score(X, y) > 0.95

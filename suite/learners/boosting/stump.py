@@ -29,6 +29,7 @@ class Stump(Learner):
     sides_: Array
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from the rows of X and their labels y, forgetting any earlier fit."""
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -37,6 +38,7 @@ class Stump(Learner):
         return self
 
     def predict(self, X: Any) -> Array:
+        """The label of each row."""
         check_is_fitted(self)
         return self.classes_[self.codes(validate_data(self, X, dtype=np.float64, reset=False))]
 
@@ -67,6 +69,7 @@ class StumpSearch:
             self.gaps[j, :-1] = ordered[:-1] < ordered[1:]
 
     def best(self, weights: Floats) -> Stump:
+        """The stump with the least weighted error. Its classes are the codes."""
         sides = np.zeros(2, dtype=np.int64)
         if self.n_classes == 2:
             feature, place = stump_kernel.two_classes(self.order, self.gaps, weights * self.signs, sides)

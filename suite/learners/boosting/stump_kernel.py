@@ -12,6 +12,7 @@ from suite.arrays import Array, Floats
 
 @njit("UniTuple(i8, 2)(u4[:, ::1], b1[:, ::1], f8[::1], i8[::1])", cache=True)
 def two_classes(order: Array, gaps: Array, signed_weights: Floats, sides: Array) -> tuple[int, int]:
+    """The best split's feature and place in its order, for two classes. Writes its labels to `sides`."""
     half = 0.0
     for weight in signed_weights:
         half += weight / 2
@@ -32,6 +33,7 @@ def two_classes(order: Array, gaps: Array, signed_weights: Floats, sides: Array)
 def many_classes(
     order: Array, gaps: Array, codes: Array, weights: Floats, totals: Floats, sides: Array
 ) -> tuple[int, int]:
+    """The same as `two_classes`, for any number of classes."""
     best, feature, place = -1.0, 0, -1
     for c in range(len(totals)):
         if totals[c] > best:

@@ -31,6 +31,25 @@ class ActivePerceptron(AdaptiveHalfspaceLearner):
     block_ratio · d / h^2 labels, whose steps are added up. ``block_ratio=0`` moves it after every label, as the
     paper does, at the price of one call to the oracle for each. On a table, n defaults to 20 d / h^2.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.001
+        The disagreement with the target to aim for, which sets the number of epochs.
+    nu : float, default=0.2
+        A bound on the noise rate, at least 0 and below 1/2.
+    n : int or None, default=None
+        Labels in each epoch on a table. None means 20 d / h^2, and at most 40 for each row.
+    band_ratio : float, default=0.4
+        Scales the band, above 0 and below 1.
+    block_ratio : float, default=0.5
+        Scales the number of labels between moves of the band. With 0 it moves after each.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    random_state : int or None, default=None
+        Seeds the choice of a table's rows.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((2000, 3))
     >>> ActivePerceptron(random_state=0).fit(X, X[:, 0] > 0.5).score(X, X[:, 0] > 0.5) > 0.98
     True

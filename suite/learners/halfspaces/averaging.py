@@ -20,6 +20,13 @@ class Averaging(HalfspaceLearner):
     With an intercept, which the source does not have, the points are centred and the threshold is the one
     with the fewest training errors.
 
+    Parameters
+    ----------
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+
+    Examples
+    --------
     >>> Averaging(fit_intercept=False).fit([[3, 0], [0, -4]], ["yes", "no"]).coef_
     array([[0.6, 0.8]])
     """

@@ -37,6 +37,17 @@ class BFKV(BinaryLearner):
     This is a reconstruction. The Forster transform replaces the paper's outlier removal; the perceptron starts
     from Averaging instead of random vectors, and returns its best iterate; and all rounds share one sample.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.01
+        The error to aim for, above 0 and below 1.
+    nu : float or None, default=None
+        The rate at which labels are flipped. With None, five rates are tried.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_cauchy((2000, 2))
     >>> BFKV().fit(X, (X[:, 0] > 1) ^ (np.arange(2000) % 10 == 0)).score(X, X[:, 0] > 1) > 0.97
     True

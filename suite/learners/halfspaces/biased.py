@@ -49,6 +49,23 @@ class ChowLocalization(HalfspaceLearner):
     back to a standard one, and estimates the halfspace there. Sigma halves until the slice holds about
     mass_ratio · max(nu, epsilon) of the points. It assumes Gaussian inputs, and is a simplified reconstruction.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.001
+        The error to aim for, above 0 and below 1.
+    nu : float, default=0.0
+        A bound on the share of corrupted examples, at least 0 and below 1/2.
+    n : int or None, default=None
+        Examples in each round. None means all rows of the table.
+    mass_ratio : float, default=8.0
+        The mass of the thinnest slice, as a multiple of max(nu, epsilon).
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    random_state : int or None, default=None
+        Seeds the rejection sampling.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((5000, 3))
     >>> ChowLocalization(random_state=0).fit(X, X[:, 0] > 1.5).score(X, X[:, 0] > 1.5) > 0.99
     True

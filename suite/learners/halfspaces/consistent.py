@@ -53,6 +53,18 @@ class ConsistentLP(ConsistentHalfspace):
 
     ``solver="literal"`` keeps the chapter's constant objective, and returns whichever vertex HiGHS meets first.
 
+    Parameters
+    ----------
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether data that are not separable raise InconsistentDataError, or get the least total
+        violation.
+    solver : {"fast", "reference", "literal"}, default="fast"
+        Adds rows as they are violated, takes all at once, or takes all with a constant objective.
+
+    Examples
+    --------
     >>> ConsistentLP().fit([[0], [1], [2]], [0, 0, 1]).predict([[0], [1], [2]])
     array([0, 0, 1])
     """
@@ -68,6 +80,18 @@ class ConsistentLP(ConsistentHalfspace):
 class MaxMargin(ConsistentHalfspace):
     """The solution of program (1) with the largest margin: the hard-margin support vector machine.
 
+    Parameters
+    ----------
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether data that are not separable raise InconsistentDataError, or get the least total
+        violation.
+    solver : {"fast", "reference"}, default="fast"
+        Non-negative least squares, or cvxpy.
+
+    Examples
+    --------
     >>> learner = MaxMargin().fit([[0], [1], [3]], [0, 0, 1])
     >>> learner.coef_.round(4), learner.intercept_.round(4)
     (array([[1.]]), array([-2.]))

@@ -21,6 +21,17 @@ class ExactERM(HalfspaceLearner):
     TooLargeError with its size. "best-effort" runs only short searches, in place of the others minimises the
     hinge loss, and records that in `exact_`.
 
+    Parameters
+    ----------
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether too large a search raises TooLargeError, or gives way to the hinge loss.
+    solver : {"fast", "sweep", "reference"}, default="fast"
+        The first method that applies, the angular sweep, or the integer program.
+
+    Examples
+    --------
     >>> X, y = [[0], [1], [2], [3], [4], [90]], [0, 0, 0, 1, 1, 0]
     >>> ExactERM().fit(X, y).predict(X)
     array([0, 0, 0, 1, 1, 1])

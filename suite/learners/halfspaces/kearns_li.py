@@ -26,6 +26,30 @@ class KearnsLi(ValidatedLearner):
     epsilon/8; there are 2 ln(2/delta)/(1 - nu)^n runs, where `nu` bounds opt and defaults to 1/(n + 1); validation
     takes (12/epsilon) ln(2 runs/delta) examples. A winning halfspace shows through as `coef_` and `intercept_`.
 
+    Parameters
+    ----------
+    estimator : classifier or str, default="max-margin"
+        The learner for noiseless data, or its name.
+    epsilon : float, default=0.1
+        The error to aim for, above 0 and below 1.
+    delta : float, default=0.1
+        The allowed probability of missing `epsilon`, above 0 and below 1.
+    nu : float or None, default=None
+        A bound on opt. None means 1/(n + 1).
+    n : int or None, default=None
+        Examples in each run. None means 4d/epsilon. A run takes at most a third of a table.
+    runs : int or None, default=None
+        The number of runs. None means as many as `delta` and `nu` call for.
+    fit_intercept : bool, default=True
+        Passed on to an estimator that is given by name.
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether to raise InconsistentDataError if no run fits its sample, or to halve n and try
+        again.
+    random_state : int or None, default=None
+        Seeds the split of a table, its samples and an estimator that is given by name.
+
+    Examples
+    --------
     >>> X = np.linspace(-1, 1, 600)[:, None]
     >>> y = (X[:, 0] > 0) ^ (np.arange(600) % 100 == 7)
     >>> KearnsLi(random_state=0).fit(X, y).predict([[-0.93], [-0.1], [0.1]])
@@ -111,10 +135,12 @@ class KearnsLi(ValidatedLearner):
 
     @property
     def coef_(self) -> Floats:
+        """The winner's weights, if it is a halfspace."""
         return self._halfspace().coef_
 
     @property
     def intercept_(self) -> Floats:
+        """The winner's intercept, if it is a halfspace."""
         return self._halfspace().intercept_
 
     def _halfspace(self) -> HalfspaceLearner:

@@ -20,6 +20,15 @@ class L1PolynomialRegression(BinaryLearner):
     parameter because the chapter gives none; more than 5,000 monomials are refused.
     `l1_error_` is the least mean, with the classes coded as -1 and +1.
 
+    Parameters
+    ----------
+    degree : int, default=3
+        The polynomial's degree.
+    solver : {"fast", "reference"}, default="fast"
+        Our own solver, or a general-purpose one on the program as it is stated.
+
+    Examples
+    --------
     >>> X = np.linspace(-2, 2, 41)[:, None]
     >>> L1PolynomialRegression(degree=2).fit(X, abs(X[:, 0]) < 1).predict([[-1.5], [0], [1.5]])
     array([False,  True, False])

@@ -14,6 +14,23 @@ class RepeatedL1Regression(ValidatedLearner):
     The chapter gives orders only. There are ln(2/delta)/epsilon runs unless `runs` says otherwise, and enough
     validation examples for Hoeffding's inequality to put every error within epsilon/2.
 
+    Parameters
+    ----------
+    degree : int, default=3
+        The polynomial's degree.
+    epsilon : float, default=0.1
+        The error above opt to aim for.
+    delta : float, default=0.1
+        The allowed probability of missing `epsilon`, above 0 and below 1.
+    n : int or None, default=None
+        Examples in each run. A run takes at most a third of a table, which is what None means.
+    runs : int or None, default=None
+        The number of runs. None means ln(2/delta)/epsilon.
+    random_state : int or None, default=None
+        Seeds the split of a table, and its samples.
+
+    Examples
+    --------
     >>> import numpy as np
     >>> X = np.linspace(-2, 2, 300)[:, None]
     >>> RepeatedL1Regression(degree=2, random_state=0).fit(X, abs(X[:, 0]) < 1).predict([[-1.5], [0], [1.5]])

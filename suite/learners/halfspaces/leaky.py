@@ -26,6 +26,31 @@ class FilterTron(HalfspaceLearner):
     fewest training errors. The step shrinks geometrically from `first_step` to `last_step`. The authors' experiment
     takes 2000 steps of 0.05, with ``spread=False, keep="last"``.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.05
+        The error above `nu` to aim for.
+    nu : float, default=0.2
+        A bound on the noise rate, at least 0 and below 1/2.
+    slabs : int, default=10
+        How many nested slabs each step chooses among. With 1 there is no filter.
+    steps : int, default=300
+        The number of gradient steps.
+    first_step : float, default=10.0
+        The size of the first step.
+    last_step : float, default=0.0001
+        The size of the last step.
+    spread : bool, default=True
+        Whether the points get a Forster transform first.
+    keep : {"best", "last"}, default="best"
+        Whether to return the iterate with the fewest training errors, or the last.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    random_state : int or None, default=None
+        Seeds the start and the batches.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((1000, 3)) * [1, 100, 0.01]
     >>> FilterTron(random_state=0).fit(X, X[:, 2] > 0.005).score(X, X[:, 2] > 0.005) > 0.97
     True
@@ -109,6 +134,23 @@ class LeakyDecisionList(BinaryLearner):
     covers the region |w·z| >= T whose error rate has the lowest upper confidence limit. Once at most epsilon/2
     of the points is left, the last rule of `rules_` takes everything. The leak is nu + epsilon/2.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.05
+        The error above `nu` to aim for.
+    nu : float, default=0.2
+        A bound on the noise rate, at least 0 and below 1/2.
+    steps : int, default=100
+        Gradient steps for each rule.
+    step_size : float, default=1.0
+        The size of each step.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    random_state : int or None, default=None
+        Seeds the batches.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((1000, 3)) * [1, 100, 0.01]
     >>> LeakyDecisionList(random_state=0).fit(X, X[:, 2] > 0.005).score(X, X[:, 2] > 0.005) > 0.97
     True

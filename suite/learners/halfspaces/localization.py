@@ -27,6 +27,7 @@ class Round(NamedTuple):
 
     @property
     def band(self) -> Band:
+        """The points that this round may label."""
         return Band.around(self.w, self.gamma)
 
 
@@ -43,6 +44,23 @@ class Localization(AdaptiveHalfspaceLearner):
     undoes those rounds without knowing the budget. `rounds_` holds each round's w, alpha and gamma, and
     `diagnostics_` counts the idle rounds and the undone ones.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.001
+        The error to aim for, which sets the number of rounds.
+    n : int or None, default=None
+        Examples in each round. None means all rows of the table.
+    band_ratio : float, default=1.1
+        The band's half-width, as a multiple of the round's angle.
+    hinge_ratio : float, default=0.25
+        The scale of the hinge loss, as a multiple of the band's half-width.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    solver : {"fast", "reference"}, default="fast"
+        Our own solver, or a general-purpose one on the program as it is stated.
+
+    Examples
+    --------
     >>> import numpy as np
     >>> X = np.random.default_rng(0).standard_normal((2000, 3))
     >>> Localization().fit(X, X[:, 0] > 0.5).score(X, X[:, 0] > 0.5) > 0.99

@@ -23,6 +23,23 @@ class OutlierLocalization(Localization):
     The filter expects clean points to be isotropic. `fit` can only make the given rows so, outliers included,
     and then sees the outliers that crowd a band but not those that stretch the whole table.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.001
+        The error to aim for, which sets the number of rounds.
+    n : int or None, default=None
+        Examples in each round. None means all rows of the table.
+    band_ratio : float, default=1.1
+        The band's half-width, as a multiple of the round's angle.
+    hinge_ratio : float, default=0.25
+        The scale of the hinge loss, as a multiple of the band's half-width.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    solver : {"fast", "reference"}, default="fast"
+        Our own solver, or a general-purpose one on the program as it is stated.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((2000, 3))
     >>> OutlierLocalization().fit(X, X[:, 0] > 0.5).score(X, X[:, 0] > 0.5) > 0.99
     True

@@ -16,6 +16,25 @@ class PolynomialLocalization(Localization):
     labels, and gives those the polynomial's. The degree is a small parameter where the proof needs a huge one.
     A round whose polynomial is constant says nothing about the boundary, and keeps w.
 
+    Parameters
+    ----------
+    degree : int, default=3
+        The polynomial's degree.
+    epsilon : float, default=0.001
+        The error to aim for, which sets the number of rounds.
+    n : int or None, default=None
+        Examples in each round. None means all rows of the table.
+    band_ratio : float, default=1.1
+        The band's half-width, as a multiple of the round's angle.
+    hinge_ratio : float, default=0.25
+        The scale of the hinge loss, as a multiple of the band's half-width.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    solver : {"fast", "reference"}, default="fast"
+        Our own solver, or a general-purpose one on the program as it is stated.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((2000, 2))
     >>> PolynomialLocalization().fit(X, X[:, 0] > 0.5).score(X, X[:, 0] > 0.5) > 0.99
     True

@@ -18,6 +18,22 @@ class MarginActive(AdaptiveHalfspaceLearner):
     ceil(lg(1/epsilon)) - 1 rounds. Of the consistent vectors it takes the one with the largest margin.
     Where there is none, ``on_inconsistent="best-effort"`` minimises the total violation instead of raising.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.001
+        The error to aim for, which sets the number of rounds.
+    n : int or None, default=None
+        Examples in each round. None means all rows of the table.
+    band_ratio : float, default=0.5
+        The band's half-width in round k, as a multiple of pi / 2^k.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Whether data that are not separable raise InconsistentDataError, or get the least total
+        violation.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((2000, 3))
     >>> MarginActive(n=20).fit(X, X[:, 0] > 0.5).score(X, X[:, 0] > 0.5) > 0.99
     True

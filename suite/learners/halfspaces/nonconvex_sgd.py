@@ -24,6 +24,23 @@ class NonconvexSGD(AdaptiveHalfspaceLearner):
     step_ratio · sigma / (n (1 - 2 nu)); and its one candidate is the mean of the second half of its iterates.
     On a table each stage is one pass in a random order, or as many as give 10 steps for each dimension.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.01
+        The error to aim for, which sets the narrowest sigmoid.
+    nu : float, default=0.2
+        A bound on the noise rate, at least 0 and below 1/2.
+    n : int or None, default=None
+        Examples in each stage. None means all rows of the table.
+    step_ratio : float, default=12.0
+        Scales the step size.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    random_state : int or None, default=0
+        Seeds the order of the examples.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((2000, 3))
     >>> NonconvexSGD().fit(X, X[:, 0] > 0.5).score(X, X[:, 0] > 0.5) > 0.98
     True

@@ -52,6 +52,19 @@ class OutlierAveraging(AdaptiveHalfspaceLearner):
     A table is filtered before it is whitened, since whitening would hide its outliers. The fit to all of
     its rows is kept instead if that makes fewer errors on them.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.01
+        The error to aim for. No point gets more than 1/epsilon times its share of the weight.
+    n : int or None, default=None
+        The number of examples. None means all rows of the table.
+    rounds : int, default=500
+        The most rounds of boosting.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((1000, 2))
     >>> y = X[:, 0] > 0
     >>> X[:30], y[:30] = [0, 1000], True

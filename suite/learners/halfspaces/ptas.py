@@ -22,6 +22,21 @@ class StripPolynomial(BinaryLearner):
     deviations from the boundary. Without a guess, the halfspace's own error serves. The polynomial,
     `polynomial_`, is None unless it beats the halfspace on held-out points. Degree 0 fits none.
 
+    Parameters
+    ----------
+    degree : int, default=3
+        The polynomial's degree. With 0 there is none.
+    epsilon : float, default=0.001
+        The finest accuracy that localization aims for, and the least guess at opt.
+    nu : float, default=0.0
+        A guess at opt. With 0, the halfspace's own error serves.
+    strip_ratio : float, default=12.0
+        The strip's half-width in standard deviations, as a multiple of that guess.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((3000, 2))
     >>> y = X[:, 0] > 0.2 * X[:, 1] ** 2
     >>> StripPolynomial(degree=0).fit(X, y).score(X, y) < StripPolynomial(degree=5).fit(X, y).score(X, y)

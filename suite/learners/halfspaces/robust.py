@@ -43,6 +43,13 @@ class RobustHalfspace(HalfspaceLearner):
     to beat logistic regression on held-out rows, or gives way to it. A last search on the count of errors
     leaves the local minima of clumped points. It is deterministic, and a heuristic: no guarantee is proven.
 
+    Parameters
+    ----------
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> X = rng.standard_normal((5000, 5))
     >>> clean = X[:, 0] > 0.5

@@ -14,6 +14,17 @@ class Hinge(HalfspaceLearner):
     `coef_` in those units, and at the default it binds only on data that are nearly separable. Where many
     vectors have no loss, the solver's is one from the interior of that set.
 
+    Parameters
+    ----------
+    tau : float, default=0.0001
+        The margin at which the loss reaches 0, above 1e-7.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    solver : {"fast", "reference"}, default="fast"
+        Our own solver, or a general-purpose one on the program as it is stated.
+
+    Examples
+    --------
     >>> Hinge(fit_intercept=False).fit([[1], [2], [-1], [-2], [0.5]], [1, 1, 0, 0, 0]).coef_.round(6)
     array([[1.]])
     """
@@ -42,6 +53,15 @@ class Logistic(HalfspaceLearner):
     The points are made isotropic, and `ridge`/2 times the squared norm is added to the mean loss, so that
     separable data have a minimiser too.
 
+    Parameters
+    ----------
+    ridge : float, default=1e-10
+        The weight of the penalty, above 0.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+
+    Examples
+    --------
     >>> Logistic(fit_intercept=False).fit([[1], [1], [1], [1]], [1, 1, 1, 0]).coef_.round(4)  # ln 3
     array([[1.0986]])
     """

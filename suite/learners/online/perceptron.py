@@ -21,6 +21,19 @@ class Perceptron(OnlineLearner):
     the rows in a random order, since the last ones count most and a table may be sorted. `partial_fit` and `play`
     keep the order given.
 
+    Parameters
+    ----------
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    n_passes : int, default=1
+        The most passes that `fit` makes. It stops after one without a mistake.
+    shuffle : bool, default=True
+        Whether each pass of `fit` takes the rows in a random order.
+    random_state : int or None, default=0
+        Seeds that order.
+
+    Examples
+    --------
     >>> learner = Perceptron(fit_intercept=False).partial_fit([[1, 0], [0, 1], [2, 1]], ["yes", "no", "yes"])
     >>> learner.coef_, learner.mistakes_
     (array([[ 1., -1.]]), 2)

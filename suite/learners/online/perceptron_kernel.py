@@ -12,6 +12,7 @@ _STATE = "i1[::1], f8[::1], f8[::1], f8, b1[::1]"
 # Reordering a sum lets it use vector instructions, and still carries a NaN through.
 @njit(f"b1(Array(f8, 2, 'C', readonly=True), {_STATE})", cache=True, fastmath={"reassoc"})
 def dense_pass(X: Floats, y: Signs, w: Floats, intercept: Floats, constant: float, wrong: Array) -> bool:
+    """One pass over dense rows, which updates the weights in place. False if a score is not finite."""
     for i in range(len(y)):
         score = 0.0
         for j in range(len(w)):
@@ -31,6 +32,7 @@ def dense_pass(X: Floats, y: Signs, w: Floats, intercept: Floats, constant: floa
 def sparse_pass(
     starts: Array, columns: Array, values: Floats, y: Signs, w: Floats, intercept: Floats, constant: float, wrong: Array
 ) -> bool:
+    """The same as `dense_pass`, for rows in CSR form."""
     for i in range(len(y)):
         score = 0.0
         for k in range(starts[i], starts[i + 1]):

@@ -22,6 +22,23 @@ class OnlineToPAC(WrappingLearner):
     It draws n examples at most. If they run out it returns the longest survivor. `certified_` says whether the
     guarantee applies, and `mistakes_` how many updates followed the first example.
 
+    Parameters
+    ----------
+    estimator : classifier or str, default="perceptron"
+        A learner with `partial_fit`, or its name.
+    mistake_bound : int or None, default=None
+        The most mistakes that it can make, if that is known.
+    epsilon : float, default=0.05
+        The error to aim for, above 0 and below 1.
+    delta : float, default=0.1
+        The allowed probability of missing `epsilon`, above 0 and below 1.
+    n : int or None, default=None
+        The most examples to draw. None means as many as the table has rows.
+    random_state : int or None, default=None
+        Seeds the resampling and the inner learner.
+
+    Examples
+    --------
     >>> X = np.eye(4)
     >>> learner = OnlineToPAC("winnow", n=10_000, random_state=0).fit(X, [1, 1, 0, 0])
     >>> learner.certified_, learner.predict(X)

@@ -21,6 +21,15 @@ class WeightedMajority(OnlineBitLearner):
     round, and a tie predicts 0. If the best of n experts makes m mistakes, this makes at most
     (m ln(1/beta) + ln n)/ln(2/(1 + beta)). The state is `expert_mistakes_`, which cannot underflow.
 
+    Parameters
+    ----------
+    beta : float, default=0.5
+        The factor on a wrong expert's weight, above 0 and below 1.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+
+    Examples
+    --------
     >>> learner = WeightedMajority().fit([[1, 0, 1], [0, 1, 0]], [1, 1])
     >>> learner.weights_, learner.mistakes_
     (array([0.5, 0.5, 0.5]), 1)
@@ -63,6 +72,17 @@ class RandomizedWeightedMajority(Randomized, WeightedMajority):
 
     It expects at most (m ln(1/beta) + ln n)/(1 - beta) mistakes.
 
+    Parameters
+    ----------
+    beta : float, default=0.5
+        The factor on a wrong expert's weight, above 0 and below 1.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+    random_state : int or None, default=None
+        Seeds the predictions that it makes while it learns.
+
+    Examples
+    --------
     >>> RandomizedWeightedMajority().fit([[1, 0], [1, 0]], [1, 1]).expected_mistakes_  # 1/2 + 1/3
     0.833...
     """

@@ -24,6 +24,13 @@ class Winnow(OnlineBitLearner):
     stream, the bound grows by 3A. The state is `exponents_`, so a weight that underflows can still recover.
     `fit` keeps the order of the rows, unless they are sorted by label: those it shuffles.
 
+    Parameters
+    ----------
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+
+    Examples
+    --------
     >>> learner = Winnow().fit([[1, 0, 0, 0]] * 3, [1, 1, 1])
     >>> learner.weights_, learner.mistakes_
     (array([4., 1., 1., 1.]), 2)
@@ -38,6 +45,7 @@ class Winnow(OnlineBitLearner):
 
     @property
     def weights_(self) -> Floats:
+        """The weight of each bit."""
         return self._weights(self.exponents_)
 
     def _weights(self, exponents: Array) -> Floats:
@@ -93,6 +101,11 @@ class DriftingWinnow(Winnow):
     """Winnow that halves no weight below 1/2, and so can follow a disjunction that changes.
 
     If variables join the target c times in all, it makes at most 5c(⌈lg n⌉ + 1) + 4 mistakes.
+
+    Parameters
+    ----------
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
     """
 
     name = "drifting-winnow"
@@ -108,6 +121,15 @@ class UnboundedWinnow(Winnow):
     mistakes. Give it sparse rows, up to 2⁶³ - 1 wide. `exponents_` and `weights_` are dictionaries that hold
     only the weights other than 1, so its memory grows with its mistakes alone.
 
+    Parameters
+    ----------
+    max_active : int or None, default=None
+        The most ones in a row. None means the width.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+
+    Examples
+    --------
     >>> rows = sparse.csr_array(([1, 1], [10**15, 10**15], [0, 1, 2]), shape=(2, 2**62))
     >>> UnboundedWinnow(max_active=1).fit(rows, [1, 1]).weights_
     {1000000000000000: 2.0}
@@ -126,6 +148,7 @@ class UnboundedWinnow(Winnow):
 
     @property
     def weights_(self) -> dict[int, float]:  # type: ignore[override]
+        """The weights other than 1, by attribute."""
         return {column: 2.0**exponent for column, exponent in self.exponents_.items()}
 
     def _rule(self) -> tuple[float, float, float]:
@@ -158,6 +181,17 @@ class RandomizedWinnow(Randomized, Winnow):
     are divided by alpha, and after a 1 they are multiplied by it unless the probability was 1. It expects at
     most alpha (A + r ln(n/r)/ln alpha) mistakes, where A counts flipped bits as for `Winnow`. This is a
     reconstruction in the manner of Auer and Warmuth (1998).
+
+    Parameters
+    ----------
+    relevant : int, default=1
+        The number of bits in the target disjunction.
+    alpha : float, default=2.0
+        The factor of an update, above 1.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+    random_state : int or None, default=None
+        Seeds the predictions that it makes while it learns.
     """
 
     name = "randomized-winnow"
