@@ -36,6 +36,7 @@ class BFKV(BinaryLearner):
 
     This is a reconstruction. The Forster transform replaces the paper's outlier removal; the perceptron starts
     from Averaging instead of random vectors, and returns its best iterate; and all rounds share one sample.
+    With fewer than 10 rows for each dimension there is one rule, on points that are whitened in part.
 
     Parameters
     ----------

@@ -133,6 +133,7 @@ class LeakyDecisionList(BinaryLearner):
     Each round spreads the uncovered points by a Forster transform, minimises the leaky loss on them, and
     covers the region |w·z| >= T whose error rate has the lowest upper confidence limit. Once at most epsilon/2
     of the points is left, the last rule of `rules_` takes everything. The leak is nu + epsilon/2.
+    With fewer than 10 rows for each dimension there is one rule, on points that are whitened in part.
 
     Parameters
     ----------

@@ -50,8 +50,8 @@ class Hinge(HalfspaceLearner):
 class Logistic(HalfspaceLearner):
     """Minimises the mean logistic loss over the whole sample, with next to no penalty.
 
-    The points are made isotropic, and `ridge`/2 times the squared norm is added to the mean loss, so that
-    separable data have a minimiser too.
+    The points are made isotropic, as far as their number allows, and `ridge`/2 times the squared norm is added
+    to the mean loss, so that separable data have a minimiser too.
 
     Parameters
     ----------
