@@ -28,9 +28,21 @@ class AdaBoost(Learner):
     classes, and to a weighted resample if it takes no `sample_weight`.
 
     Boosting ends early at a hypothesis that is no better than guessing, or at one without error, which then
-    outweighs all the others. For two classes, the product of `normalizers_` is the mean of exp(-y f(x)) over
+    outweighs all the others. If the first is no better than guessing, and always naming one class would beat
+    it, `fit` raises InputError. For two classes, the product of `normalizers_` is the mean of exp(-y f(x)) over
     the training rows, where f is `decision_function`.
 
+    Parameters
+    ----------
+    estimator : classifier, str or None, default=None
+        The weak learner, or its name. None means stumps of least error.
+    n_estimators : int, default=50
+        The most rounds.
+    random_state : int or None, default=None
+        Seeds the resampling and the weak learner.
+
+    Examples
+    --------
     >>> learner = AdaBoost(n_estimators=3).fit([[0], [1], [2], [3]], [0, 1, 1, 0])
     >>> learner.estimator_errors_.round(3), learner.predict([[0], [1], [2], [3]])
     (array([0.25 , 0.167, 0.2  ]), array([0, 1, 1, 0]))
@@ -47,6 +59,7 @@ class AdaBoost(Learner):
         self._require_count("n_estimators")
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from the rows of X and their labels y, forgetting any earlier fit."""
         self.check_parameters()
         X, y = validate_data(self, X, y, dtype=np.float64, order="F")
         check_classification_targets(y)
@@ -63,6 +76,7 @@ class AdaBoost(Learner):
             error, total = float(weights @ wrong), float(weights.sum())
             if error >= total * rivals / (rivals + 1) - _NO_ADVANTAGE:
                 if not rounds:
+                    self._require_no_better_guess(error / total, codes)
                     self.estimators_, rounds = [hypothesis], [(error, 0.0, 0.0)]
                 break
             self.estimators_.append(hypothesis)
@@ -79,6 +93,16 @@ class AdaBoost(Learner):
         self.estimator_errors_, self.estimator_weights_, self.log_normalizers_ = np.array(rounds).T.copy()
         self.normalizers_ = np.exp(self.log_normalizers_)
         return self
+
+    def _require_no_better_guess(self, error: float, codes: Array) -> None:
+        """An empty vote predicts the first class, which is an answer only if nothing is known to beat it."""
+        guessing = 1 - np.bincount(codes).max() / len(codes)
+        if error > guessing + _NO_ADVANTAGE:
+            del self.classes_, self.estimators_
+            raise InputError(
+                f"AdaBoost cannot start: the first hypothesis of its estimator errs on {error:.1%} of the rows, "
+                "which is no better than chance. Use a stronger estimator"
+            )
 
     def _weak_learner(self, X: Floats, codes: Array) -> Callable[[Floats], Any]:
         rng = np.random.default_rng(self.random_state)
@@ -100,6 +124,7 @@ class AdaBoost(Learner):
         return deque(self._votes(X), maxlen=1)[0]
 
     def predict(self, X: Any) -> Array:
+        """The label that wins the vote on each row."""
         return self._winners(self.decision_function(X))
 
     def margins(self, X: Any, y: Any) -> Floats:
@@ -107,23 +132,27 @@ class AdaBoost(Learner):
         return self._margins(self.decision_function(X), self._label_codes(y), self.estimator_weights_.sum())
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
+        """`decision_function` after each round."""
         return (votes.copy() for votes in self._votes(X))
 
     def staged_predict(self, X: Any) -> Iterator[Array]:
+        """`predict` after each round."""
         return map(self._winners, self._votes(X))
 
     def staged_score(self, X: Any, y: Any) -> Iterator[float]:
+        """`score` after each round."""
         check_consistent_length(X, y)
         return (float(np.mean(predicted == np.ravel(y))) for predicted in self.staged_predict(X))
 
     def staged_margins(self, X: Any, y: Any) -> Iterator[Floats]:
+        """`margins` after each round."""
         codes = self._label_codes(y)
         for votes, total in zip(self._votes(X), self.estimator_weights_.cumsum(), strict=True):
             yield self._margins(votes, codes, total)
 
     def _votes(self, X: Any) -> Iterator[Floats]:
         """The vote after each round, in one array that is updated in place."""
-        check_is_fitted(self)
+        check_is_fitted(self, "estimators_")
         X = validate_data(self, X, dtype=np.float64, order="F", reset=False)
         binary, rows = len(self.classes_) <= 2, np.arange(len(X))
         votes = np.zeros(len(X) if binary else (len(X), len(self.classes_)))

@@ -5,10 +5,11 @@ import math
 import numpy as np
 from sklearn.utils import check_random_state
 
-from suite.arrays import Floats, Signs, unit, whitener
+from suite.arrays import Floats, Signs, unit
 from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import AdaptiveHalfspaceLearner
 from suite.oracle import Band, Oracle, Sample
+from suite.solvers.whitening import learning_whitener
 
 # Labels in an epoch on a table, in units of d / (1 - 2 nu)^2.
 _TABLE_EPOCH = 20
@@ -30,6 +31,25 @@ class ActivePerceptron(AdaptiveHalfspaceLearner):
     block_ratio · d / h^2 labels, whose steps are added up. ``block_ratio=0`` moves it after every label, as the
     paper does, at the price of one call to the oracle for each. On a table, n defaults to 20 d / h^2.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.001
+        The disagreement with the target to aim for, which sets the number of epochs.
+    nu : float, default=0.2
+        A bound on the noise rate, at least 0 and below 1/2.
+    n : int or None, default=None
+        Labels in each epoch on a table. None means 20 d / h^2, and at most 40 for each row.
+    band_ratio : float, default=0.4
+        Scales the band, above 0 and below 1.
+    block_ratio : float, default=0.5
+        Scales the number of labels between moves of the band. With 0 it moves after each.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    random_state : int or None, default=None
+        Seeds the choice of a table's rows.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((2000, 3))
     >>> ActivePerceptron(random_state=0).fit(X, X[:, 0] > 0.5).score(X, X[:, 0] > 0.5) > 0.98
     True
@@ -80,7 +100,7 @@ class ActivePerceptron(AdaptiveHalfspaceLearner):
         return w
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
-        W = whitener(X)
+        W = learning_whitener(X)
         # The band is one-sided, so the points have to be symmetric. A mirrored example says the same thing.
         Z, y = np.concatenate([X, -X]) @ W, np.concatenate([y, -y])
         d = Z.shape[1]

@@ -8,7 +8,8 @@ import numpy as np
 from suite.arrays import Array, Floats, Signs, signs, unit
 from suite.learners.base import BinaryLearner
 from suite.learners.halfspaces.averaging import average_direction
-from suite.solvers.forster import Forster, forster_transform
+from suite.solvers.forster import Forster, forster_transform, whitening_transform
+from suite.solvers.whitening import is_short
 
 _NOISE_GRID = (0.0, 0.1, 0.2, 0.3, 0.4)
 
@@ -35,7 +36,19 @@ class BFKV(BinaryLearner):
 
     This is a reconstruction. The Forster transform replaces the paper's outlier removal; the perceptron starts
     from Averaging instead of random vectors, and returns its best iterate; and all rounds share one sample.
+    With fewer than 10 rows for each dimension there is one rule, on points that are whitened in part.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.01
+        The error to aim for, above 0 and below 1.
+    nu : float or None, default=None
+        The rate at which labels are flipped. With None, five rates are tried.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_cauchy((2000, 2))
     >>> BFKV().fit(X, (X[:, 0] > 1) ^ (np.arange(2000) % 10 == 0)).score(X, X[:, 0] > 1) > 0.97
     True
@@ -65,6 +78,10 @@ class BFKV(BinaryLearner):
     def _rules(self, X: Floats, y: Signs, nu: float) -> list[Rule]:
         rules, few = [], self.epsilon / 2 * len(X)
         X, y = X[X.any(axis=1)], y[X.any(axis=1)]
+        if len(X) and is_short(X):
+            # What a rule leaves of a short table is too little to learn another from.
+            transform = whitening_transform(X)
+            return [Rule(transform, _modified_perceptron(transform.apply(X), y, nu, self.epsilon))]
         while len(X) > few:
             transform = forster_transform(X)
             inside = transform.contains(X)

@@ -7,12 +7,13 @@ import numpy as np
 from scipy import special
 from sklearn.utils import check_random_state
 
-from suite.arrays import Floats, Signs, signs, whitener
+from suite.arrays import Floats, Signs, signs
 from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.oracle import Band, Oracle
 from suite.solvers.outliers import spectral_weights
 from suite.solvers.threshold import best_threshold
+from suite.solvers.whitening import learning_whitener
 
 # Points further from the boundary than this many sigmas would be 0.05% of those accepted, and are not drawn.
 _REACH = 3.5
@@ -48,6 +49,23 @@ class ChowLocalization(HalfspaceLearner):
     back to a standard one, and estimates the halfspace there. Sigma halves until the slice holds about
     mass_ratio · max(nu, epsilon) of the points. It assumes Gaussian inputs, and is a simplified reconstruction.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.001
+        The error to aim for, above 0 and below 1.
+    nu : float, default=0.0
+        A bound on the share of corrupted examples, at least 0 and below 1/2.
+    n : int or None, default=None
+        Examples in each round. None means all rows of the table.
+    mass_ratio : float, default=8.0
+        The mass of the thinnest slice, as a multiple of max(nu, epsilon).
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    random_state : int or None, default=None
+        Seeds the rejection sampling.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((5000, 3))
     >>> ChowLocalization(random_state=0).fit(X, X[:, 0] > 1.5).score(X, X[:, 0] > 1.5) > 0.99
     True
@@ -95,7 +113,7 @@ class ChowLocalization(HalfspaceLearner):
 
     def _best_on_table(self, X: Floats, y: Signs, biased: bool) -> tuple[Floats, float]:
         """A table need not be Gaussian, and the rounds can then go astray, so its own errors choose among them."""
-        W = whitener(X)
+        W = learning_whitener(X)
         Z = X @ W
         normals = [w for w, _ in self._estimates(Oracle.over_rows(Z, y), self.n or len(Z), biased)]
         candidates = [(w, -best_threshold(Z @ w, y) if biased else 0.0) for w in [*normals, average_direction(Z, y)]]

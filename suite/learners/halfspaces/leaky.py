@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import check_random_state
 
-from suite.arrays import Floats, Signs, signs, unit, whitener
+from suite.arrays import Floats, Signs, signs, unit
 from suite.learners.base import BinaryLearner
 from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import HalfspaceLearner
-from suite.solvers.forster import Forster, forster_transform
+from suite.solvers.forster import Forster, forster_transform, whitening_transform
 from suite.solvers.leaky import leaky_descent
+from suite.solvers.whitening import is_short
 
 # FilterTron counts the errors of every so many iterates.
 _STEPS_BETWEEN_CANDIDATES = 5
@@ -25,6 +26,31 @@ class FilterTron(HalfspaceLearner):
     fewest training errors. The step shrinks geometrically from `first_step` to `last_step`. The authors' experiment
     takes 2000 steps of 0.05, with ``spread=False, keep="last"``.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.05
+        The error above `nu` to aim for.
+    nu : float, default=0.2
+        A bound on the noise rate, at least 0 and below 1/2.
+    slabs : int, default=10
+        How many nested slabs each step chooses among. With 1 there is no filter.
+    steps : int, default=300
+        The number of gradient steps.
+    first_step : float, default=10.0
+        The size of the first step.
+    last_step : float, default=0.0001
+        The size of the last step.
+    spread : bool, default=True
+        Whether the points get a Forster transform first.
+    keep : {"best", "last"}, default="best"
+        Whether to return the iterate with the fewest training errors, or the last.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    random_state : int or None, default=None
+        Seeds the start and the batches.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((1000, 3)) * [1, 100, 0.01]
     >>> FilterTron(random_state=0).fit(X, X[:, 2] > 0.005).score(X, X[:, 2] > 0.005) > 0.97
     True
@@ -32,6 +58,7 @@ class FilterTron(HalfspaceLearner):
 
     name = "filtertron"
     told = ("epsilon", "nu")
+    _rethreshold = True
 
     def __init__(
         self,
@@ -80,10 +107,10 @@ class FilterTron(HalfspaceLearner):
 
 def _spread_out(X: Floats) -> tuple[Floats, Floats]:
     """A linear map, and the mapped rows at length 1."""
-    transform = forster_transform(X)
+    transform = whitening_transform(X) if is_short(X) else forster_transform(X)
     # One halfspace has to serve every row, and the transform of a crowded subspace leaves some out.
     if (transform.contains(X) != X.any(axis=1)).any():
-        transform = transform._replace(matrix=whitener(X))
+        transform = whitening_transform(X)
     return transform.matrix, transform.apply(X)
 
 
@@ -106,7 +133,25 @@ class LeakyDecisionList(BinaryLearner):
     Each round spreads the uncovered points by a Forster transform, minimises the leaky loss on them, and
     covers the region |w·z| >= T whose error rate has the lowest upper confidence limit. Once at most epsilon/2
     of the points is left, the last rule of `rules_` takes everything. The leak is nu + epsilon/2.
+    With fewer than 10 rows for each dimension there is one rule, on points that are whitened in part.
 
+    Parameters
+    ----------
+    epsilon : float, default=0.05
+        The error above `nu` to aim for.
+    nu : float, default=0.2
+        A bound on the noise rate, at least 0 and below 1/2.
+    steps : int, default=100
+        Gradient steps for each rule.
+    step_size : float, default=1.0
+        The size of each step.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    random_state : int or None, default=None
+        Seeds the batches.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).standard_normal((1000, 3)) * [1, 100, 0.01]
     >>> LeakyDecisionList(random_state=0).fit(X, X[:, 2] > 0.005).score(X, X[:, 2] > 0.005) > 0.97
     True
@@ -143,8 +188,11 @@ class LeakyDecisionList(BinaryLearner):
         few = self.epsilon / 2 * len(X)
         self.rules_: list[Rule] = []
         self.default_ = 1.0 if y.sum() > 0 else -1.0
+        # What a rule leaves of a short table is too little to learn another from.
+        short = is_short(X)
         while X.any():
-            rule = self._next_rule(X, y, rng, last=len(X) <= few)
+            transform = whitening_transform(X) if short else forster_transform(X)
+            rule = self._next_rule(X, y, transform, rng, last=short or len(X) <= few)
             left = rule.votes(X) == 0
             if left.all():
                 break
@@ -153,8 +201,7 @@ class LeakyDecisionList(BinaryLearner):
         if self.rules_:
             self.rules_[-1] = self.rules_[-1]._replace(threshold=0.0)
 
-    def _next_rule(self, X: Floats, y: Signs, rng: np.random.RandomState, last: bool) -> Rule:
-        transform = forster_transform(X)
+    def _next_rule(self, X: Floats, y: Signs, transform: Forster, rng: np.random.RandomState, last: bool) -> Rule:
         inside = transform.contains(X)
         Z, y = transform.apply(X[inside]), y[inside]
         A = Z * y[:, None]

@@ -1,9 +1,10 @@
 """The baselines: one convex loss, minimised over the whole sample."""
 
-from suite.arrays import Floats, Signs, whitener
+from suite.arrays import Floats, Signs
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.solvers.hinge import hinge_in_ball
 from suite.solvers.logistic import logistic_minimiser
+from suite.solvers.whitening import learning_whitener
 
 
 class Hinge(HalfspaceLearner):
@@ -13,11 +14,23 @@ class Hinge(HalfspaceLearner):
     `coef_` in those units, and at the default it binds only on data that are nearly separable. Where many
     vectors have no loss, the solver's is one from the interior of that set.
 
+    Parameters
+    ----------
+    tau : float, default=0.0001
+        The margin at which the loss reaches 0, above 1e-7.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+    solver : {"fast", "reference"}, default="fast"
+        Our own solver, or a general-purpose one on the program as it is stated.
+
+    Examples
+    --------
     >>> Hinge(fit_intercept=False).fit([[1], [2], [-1], [-2], [0.5]], [1, 1, 0, 0, 0]).coef_.round(6)
     array([[1.]])
     """
 
     name = "hinge"
+    _rethreshold = True
 
     def __init__(self, tau: float = 1e-4, fit_intercept: bool = True, solver: str = "fast") -> None:
         self.tau = tau
@@ -30,16 +43,25 @@ class Hinge(HalfspaceLearner):
         self._require_choice("solver", ("fast", "reference"))
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
-        W = whitener(X)
+        W = learning_whitener(X)
         return W @ hinge_in_ball(X @ W * y[:, None], self.tau, self.solver) / self.tau
 
 
 class Logistic(HalfspaceLearner):
     """Minimises the mean logistic loss over the whole sample, with next to no penalty.
 
-    The points are made isotropic, and `ridge`/2 times the squared norm is added to the mean loss, so that
-    separable data have a minimiser too.
+    The points are made isotropic, as far as their number allows, and `ridge`/2 times the squared norm is added
+    to the mean loss, so that separable data have a minimiser too.
 
+    Parameters
+    ----------
+    ridge : float, default=1e-10
+        The weight of the penalty, above 0.
+    fit_intercept : bool, default=True
+        Whether the boundary may miss the origin.
+
+    Examples
+    --------
     >>> Logistic(fit_intercept=False).fit([[1], [1], [1], [1]], [1, 1, 1, 0]).coef_.round(4)  # ln 3
     array([[1.0986]])
     """
@@ -55,5 +77,5 @@ class Logistic(HalfspaceLearner):
         self._require_between("ridge", 0)
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
-        W = whitener(X)
+        W = learning_whitener(X)
         return W @ logistic_minimiser(X @ W * y[:, None], self.ridge)

@@ -12,6 +12,9 @@ from suite.learners.online import winnow_kernel
 from suite.learners.online.base import OnlineBitLearner, Randomized, chunks
 from suite.learners.rows import Rows
 
+# So few rows can be in the order of their labels by chance.
+_FEW_ROWS = 20
+
 
 class Winnow(OnlineBitLearner):
     """Learns a monotone disjunction of r among n bits with at most 2 + 3r(1 + lg n) mistakes.
@@ -19,7 +22,15 @@ class Winnow(OnlineBitLearner):
     Weights start at 1, and it predicts 1 when w·x >= n. It doubles the weights of the active bits after
     missing a 1, and halves them after missing a 0. If A bits must be flipped for some disjunction to fit the
     stream, the bound grows by 3A. The state is `exponents_`, so a weight that underflows can still recover.
+    `fit` keeps the order of the rows, unless they are sorted by label: those it shuffles.
 
+    Parameters
+    ----------
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+
+    Examples
+    --------
     >>> learner = Winnow().fit([[1, 0, 0, 0]] * 3, [1, 1, 1])
     >>> learner.weights_, learner.mistakes_
     (array([4., 1., 1., 1.]), 2)
@@ -27,12 +38,14 @@ class Winnow(OnlineBitLearner):
 
     name = "winnow"
     _least_exponent: ClassVar[int] = -(2**62)
+    _unsorts: ClassVar[bool] = True
 
     def __init__(self, binarize: float | None = None) -> None:
         self.binarize = binarize
 
     @property
     def weights_(self) -> Floats:
+        """The weight of each bit."""
         return self._weights(self.exponents_)
 
     def _weights(self, exponents: Array) -> Floats:
@@ -42,6 +55,13 @@ class Winnow(OnlineBitLearner):
     def _rule(self) -> tuple[float, float, float]:
         """The first weight, the factor of an update, and the threshold."""
         return 1.0, 2.0, float(self.n_features_in_)
+
+    def _fit(self, X: Rows, y: Signs) -> None:
+        self._reset()
+        if self._unsorts and np.count_nonzero(y[1:] != y[:-1]) == 1 and len(y) > _FEW_ROWS:
+            self._count_shuffled(X, y, np.random.default_rng(0))
+        else:
+            self._count(X, y)
 
     def _reset(self) -> None:
         self._reset_exponents()
@@ -81,10 +101,17 @@ class DriftingWinnow(Winnow):
     """Winnow that halves no weight below 1/2, and so can follow a disjunction that changes.
 
     If variables join the target c times in all, it makes at most 5c(⌈lg n⌉ + 1) + 4 mistakes.
+
+    Parameters
+    ----------
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
     """
 
     name = "drifting-winnow"
     _least_exponent = -1
+    # For a target that moves, the order is the point.
+    _unsorts = False
 
 
 class UnboundedWinnow(Winnow):
@@ -94,6 +121,15 @@ class UnboundedWinnow(Winnow):
     mistakes. Give it sparse rows, up to 2⁶³ - 1 wide. `exponents_` and `weights_` are dictionaries that hold
     only the weights other than 1, so its memory grows with its mistakes alone.
 
+    Parameters
+    ----------
+    max_active : int or None, default=None
+        The most ones in a row. None means the width.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+
+    Examples
+    --------
     >>> rows = sparse.csr_array(([1, 1], [10**15, 10**15], [0, 1, 2]), shape=(2, 2**62))
     >>> UnboundedWinnow(max_active=1).fit(rows, [1, 1]).weights_
     {1000000000000000: 2.0}
@@ -112,6 +148,7 @@ class UnboundedWinnow(Winnow):
 
     @property
     def weights_(self) -> dict[int, float]:  # type: ignore[override]
+        """The weights other than 1, by attribute."""
         return {column: 2.0**exponent for column, exponent in self.exponents_.items()}
 
     def _rule(self) -> tuple[float, float, float]:
@@ -144,6 +181,17 @@ class RandomizedWinnow(Randomized, Winnow):
     are divided by alpha, and after a 1 they are multiplied by it unless the probability was 1. It expects at
     most alpha (A + r ln(n/r)/ln alpha) mistakes, where A counts flipped bits as for `Winnow`. This is a
     reconstruction in the manner of Auer and Warmuth (1998).
+
+    Parameters
+    ----------
+    relevant : int, default=1
+        The number of bits in the target disjunction.
+    alpha : float, default=2.0
+        The factor of an update, above 1.
+    binarize : float or None, default=None
+        Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
+    random_state : int or None, default=None
+        Seeds the predictions that it makes while it learns.
     """
 
     name = "randomized-winnow"
