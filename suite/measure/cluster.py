@@ -1,4 +1,4 @@
-"""Runs cells on a Dask cluster. Each task carries its cell and the users' code that it needs."""
+"""Runs cells on a Dask cluster. Each task gets its cell and the users' code that it needs."""
 
 import logging
 import queue
@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -42,11 +43,14 @@ class Cluster:
 
         limit = self.workers.guard.time_limit
         # Bound in a partial, the arguments are hidden from Dask, which would take them apart in search of tasks.
-        pending = {}
+        pending, sent = {}, {}
         for cell in cells:
-            snapshot = self.workers.snapshot(outside_references(cell))
-            task = partial(_measure, cell, seed, snapshot, limit, self.versions)
-            pending[self.client.submit(task, pure=False)] = cell
+            # A snapshot may hold a table, so it is sent once, as a task: Dask can redo those.
+            if (references := outside_references(cell)) not in sent:
+                snapshot = self.workers.snapshot(references)
+                sent[references] = self.client.submit(partial(copy, snapshot), pure=False)
+            task = partial(_measure, cell, seed, time_limit=limit, ours=self.versions)
+            pending[self.client.submit(task, sent[references], pure=False)] = cell
         last_seen = time.monotonic()
         while pending:
             try:
