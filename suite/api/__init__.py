@@ -13,7 +13,7 @@ from suite.api.single import measure, sample_complexity, trial, trials
 from suite.api.sweeps import Sweep, sweep
 
 if TYPE_CHECKING:
-    from suite.api.tables import compare, read_table
+    from suite.api.cross_validation import compare, read_table
 
 __all__ = [
     "Results",
@@ -31,7 +31,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # These bring in matplotlib and much of scikit-learn, which a single trial need not wait for.
+    # These bring in much of scikit-learn, which a single trial need not wait for.
     if name in ("compare", "read_table"):
-        return getattr(import_module("suite.api.tables"), name)
+        return getattr(import_module("suite.api.cross_validation"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -24,9 +24,8 @@ def entrants(learners: Any, settings: dict[str, Any], workers: Workers, labels: 
         raise InputError("give at least one --learner")
     for learner in references:
         LEARNERS.require(learner)
-    entered = [
-        Entrant(learner, label, {}) for learner, label in zip(references, _labels(references, labels), strict=True)
-    ]
+    named = zip(references, labels_of(references, labels), strict=True)
+    entered = [Entrant(learner, label, {}) for learner, label in named]
     # An addressed setting comes last, and so overrides a general one.
     for key, value in sorted(settings.items(), key=lambda item: "." in item[0]):
         address, _, name = key.rpartition(".")
@@ -48,7 +47,7 @@ def _has(entrant: Entrant, name: str, workers: Workers) -> bool:
     return bool({name, "**"} & set(workers.parameter_names(entrant.learner)))
 
 
-def _labels(references: Sequence[str], given: Sequence[str]) -> list[str]:
+def labels_of(references: Sequence[str], given: Sequence[str] = ()) -> list[str]:
     """A learner goes by its name, and by its place in the list too if another has that name."""
     if given:
         if len(given) != len(references) or len(set(given)) < len(given) or not all(given):

@@ -39,14 +39,12 @@ class Engine:
         profile: str,
         command: Sequence[str],
         out: str | Path | None,
-        on_start: Callable[[], object] = lambda: None,
     ) -> Path:
         """Measure the cells that the folder lacks, and return it. `profile` starts its default name."""
         cells = {key: cell for claim in claims for key, cell in claim.cells.items()}
         manifest = new_manifest(claims, seed, profile, shlex.join(command), user_code)
-        folder = Path(out) if out else _default_folder(manifest, claims)
+        folder = Path(out) if out else default_folder(manifest, claims)
         with Run.writing(folder, manifest, claims) as stored:
-            on_start()
             left = [cell for key, cell in cells.items() if not stored.has(key)]
             done = len(cells) - len(left)
             with tqdm(total=len(cells), initial=done, unit=" cells", disable=None) as progress:
@@ -69,7 +67,7 @@ def option_words(flag: str, values: dict[str, Any], spell: Callable[[Any], str] 
     return [word for name, value in values.items() for word in (flag, f"{name}={spell(value)}")]
 
 
-def _default_folder(manifest: dict[str, Any], claims: Sequence[ClaimRecord]) -> Path:
+def default_folder(manifest: dict[str, Any], claims: Sequence[ClaimRecord]) -> Path:
     """Named after all that is known to decide the rows, so the same command finds it again.
 
     Users' code may read files that no hash covers, so a finished run of it is never taken for
@@ -78,6 +76,7 @@ def _default_folder(manifest: dict[str, Any], claims: Sequence[ClaimRecord]) -> 
     name = f"{manifest['profile']}-{digest([manifest[key] for key in IDENTITY])[:8]}"
     cells = {key: cell for claim in claims for key, cell in claim.cells.items()}
     references = {text for cell in cells.values() for text in cell.references if is_outside(text)}
+    references -= {cell.problem.get("table") for cell in cells.values()}
     may_read_files = any(not text.startswith("sklearn.") for text in references)
     names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
     folders = (Path("reports") / name for name in names)

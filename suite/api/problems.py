@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from suite.arrays import Array, Floats
-from suite.catalog import reference
+from suite.catalog import PROBLEMS, reference
 from suite.errors import InputError
 from suite.measure.trial import Trial
 from suite.problems.base import DEFAULT_PROBLEM, Problem, make_problem
@@ -20,10 +21,11 @@ _LARGEST_FILE_BYTES = 2**22
 
 def chosen_problem(problem: Any = None, options: dict[str, Any] | None = None, **usual: Any) -> Problem:
     """The problem that --problem names, with the --with options and those of `usual` that are given."""
+    problem, options = with_table_read(problem, options or {})
     given = {name: value for name, value in usual.items() if value is not None}
-    if twice := given.keys() & (options or {}).keys():
+    if twice := given.keys() & options.keys():
         raise InputError(f"{min(twice)} is given twice, once by --with")
-    given |= options or {}
+    given |= options
     if isinstance(problem, Problem):
         return problem.but(**given)
     if isinstance(problem, str | Path) and str(problem).endswith(".json"):
@@ -37,6 +39,26 @@ def chosen_problem(problem: Any = None, options: dict[str, Any] | None = None, *
     if "nu" not in given and noise != "none" and load_noise(noise).takes_nu:
         raise InputError(f"--noise {noise} needs its rate, --nu")
     return made
+
+
+def with_table_read(problem: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """A table becomes the problem `table` and its parameters. Anything else stays as it is."""
+    if not _is_table(problem):
+        return problem, options
+    # This brings in much of scikit-learn, which no other problem need wait for.
+    from suite.api.own_table import table_parameters
+
+    return "table", table_parameters(problem, options)
+
+
+def _is_table(problem: Any) -> bool:
+    """A data frame, or any file but code and a problem's JSON."""
+    if not isinstance(problem, str | Path):
+        return isinstance(problem, pd.DataFrame)
+    path = Path(problem)
+    if problem in PROBLEMS.entries or path.suffix in (".json", ".py"):
+        return False
+    return path.is_file() or (bool(path.suffix) and ":" not in str(path))
 
 
 def _from_file(path: Path) -> Problem:

@@ -11,7 +11,7 @@ import pandas as pd
 from suite.analysis.sweep_table import sweep_table
 from suite.api.entrants import Entrant, entrants
 from suite.api.execution import engine, option_words
-from suite.api.problems import chosen_problem
+from suite.api.problems import chosen_problem, with_table_read
 from suite.api.results import Results
 from suite.api.single import ERROR_COLUMNS, STREAM_COLUMNS, default_cap
 from suite.catalog import reference
@@ -99,12 +99,13 @@ def sweep(
     if epsilon is not None and n is not None:
         raise InputError("give --epsilon or -n, and not both; --set epsilon=E tells a learner one")
     usual = {"d": d, "marginal": marginal, "noise": noise, "nu": nu}
-    request = {"": {"epsilon": epsilon, "n": n, **usual}, "with": options or {}, "set": settings or {}}
+    source, others = with_table_read(problem, options or {})
+    request = {"": {"epsilon": epsilon, "n": n, **usual}, "with": others, "set": settings or {}}
     group, name, values = _the_list(request)
 
     def cell(entrant: Entrant, value: Any) -> Cell:
         given, extra = (request[key] | ({name: value} if key == group else {}) for key in ("", "with"))
-        made = chosen_problem(problem, extra, **{key: given[key] for key in usual})
+        made = chosen_problem(source, extra, **{key: given[key] for key in usual})
         if given["epsilon"] is None and given["n"] is None and not isinstance(made, OnlineProblem):
             raise InputError("give a target, --epsilon, or a sample size, -n")
         own = {key: value if one is request[group][name] else one for key, one in entrant.settings.items()}
@@ -119,11 +120,12 @@ def sweep(
         record = _record(grid, values, replace(axis, label=xlabel or axis.label), quantity, ylabel, title)
         user_code = measuring.check([record])
 
-        words = ["pacbench", "sweep", *(["--problem", reference(problem)] if problem else [])]
+        named = [] if problem is None else ["--problem", reference(problem)]
+        words = ["pacbench", "sweep", *named]
         for key, value in request[""].items():
             words += [] if value is None else [_FLAGS.get(key, f"--{key}"), _spelt(value)]
-        for flag in ("with", "set"):
-            words += option_words(f"--{flag}", request[flag], _spelt)
+        for flag, given in (("--with", options), ("--set", settings)):
+            words += option_words(flag, given or {}, _spelt)
         words += [word for one in entered for word in ("--learner", one.learner, "--label", one.label)]
         rest = {
             "quantity": quantity,
@@ -222,6 +224,6 @@ def _usual_quantity(cell: Cell) -> str:
         return "draws"
     if isinstance(cell.problem, OnlineProblem):
         return "mistakes"
-    if "noise" not in cell.problem:
+    if "noise" not in cell.problem or "table" in cell.problem:
         return "error"
     return "disagreement" if load_noise(cell["noise"]).adversarial else "excess_error"

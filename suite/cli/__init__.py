@@ -5,12 +5,12 @@ import warnings
 
 import click
 
+from suite.cli.cross_validation import compare
 from suite.cli.listing import list_command
 from suite.cli.reports import report
 from suite.cli.runs import run
 from suite.cli.single import measure, trial
 from suite.cli.sweeps import sweep
-from suite.cli.tables import compare
 from suite.errors import InputError
 
 

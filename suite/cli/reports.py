@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from suite.cli import options
+from suite.cli.cross_validation import show_cross_validation
 
 if TYPE_CHECKING:
     from suite.analysis.regressions.findings import RunComparison
@@ -31,6 +32,12 @@ def report(folder: Path, against: Path | None, jobs: int | None, as_json: bool) 
 
     stored = Run.open(folder)
     stored.require_rows()
+    if against is None and stored.manifest["profile"] == "compare":
+        from suite.compare.scores import CrossValidation
+        from suite.report.cross_validation import write_page
+
+        result = CrossValidation(stored)
+        return show_cross_validation(result, write_page(result, folder), as_json)
     if against is None:
         return show_report(stored, jobs, as_json)
     baseline = Run.open(against)

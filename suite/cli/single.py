@@ -32,6 +32,7 @@ def trial(as_json: bool, **request: Any) -> int:
         options.print_json(rows.to_dict("records"))
     else:
         shown = rows[list(ERROR_COLUMNS if "opt" in rows else STREAM_COLUMNS)]
+        shown = shown.dropna(axis="columns", how="all")
         lines = [*shown.to_dict("index").items(), ("mean", shown.mean())]
         body = [[str(name), *(_number(row[column]) for column in shown)] for name, row in lines]
         click.echo(request["learner"])

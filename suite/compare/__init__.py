@@ -1,1 +1,1 @@
-"""Cross-validates learners on a user's table, as it is and with noise added to the training labels."""
+"""The cells that cross-validate learners on a table, and what their rows say."""

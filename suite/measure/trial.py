@@ -35,7 +35,8 @@ def trial_streams(cell: Cell, run_seed: int, index: int) -> Streams:
     problem = {
         name: value.rpartition(":")[2] if is_outside(value) else value for name, value in cell.problem.identity.items()
     }
-    return Streams(int(digest([str(run_seed), cell.pairing or problem, index])[:32], 16), index)
+    seed = int(digest([str(run_seed), cell.pairing or problem, index])[:32], 16)
+    return Streams(seed, index, int(run_seed))
 
 
 class Trial:

@@ -13,10 +13,12 @@ class Streams:
     learner's own random choices never shift the data.
     """
 
-    def __init__(self, seed: int, index: int = 0) -> None:
+    def __init__(self, seed: int, index: int = 0, run_seed: int = 0) -> None:
         self.seed = seed
         # Which trial this is, for a problem whose trials take turns, such as the folds of a table.
         self.index = index
+        # For what such trials must share: the shuffle that makes the folds.
+        self.run_seed = run_seed
         self._generators: dict[str, np.random.Generator] = {}
 
     def __call__(self, purpose: str) -> np.random.Generator:

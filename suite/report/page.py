@@ -11,9 +11,11 @@ from joblib import effective_n_jobs
 from suite.analysis.regressions.findings import RunComparison
 from suite.analysis.sweep_table import sweep_table
 from suite.analysis.verdicts import judge_stored
+from suite.compare.scores import CrossValidation
 from suite.processes.pool import Pool
 from suite.processes.worker import Task, Worker
 from suite.report.assets import Asset, save_block
+from suite.report.cross_validation import write_page
 from suite.report.figures import blocks
 from suite.report.history import history_figures
 from suite.report.html import render
@@ -77,6 +79,8 @@ class Report:
 
 def write_report(run: Run, jobs: int = 1, comparison: RunComparison | None = None) -> Report:
     """With a comparison, the page opens with its findings."""
+    if run.manifest["profile"] == "compare":
+        return Report(write_page(CrossValidation(run), run.folder), [])
     sections = _sections(run, effective_n_jobs(jobs))
     verdicts = [row for section in sections for row in section.verdicts]
     write_atomically(run.folder / "tables" / "verdicts.csv", to_csv(pd.DataFrame(verdicts)))

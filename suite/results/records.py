@@ -92,6 +92,19 @@ class CheckRecord:
 
 
 @dataclass(frozen=True)
+class TableRecord:
+    """What a run of `compare` keeps of its table. docs/format.md describes each field."""
+
+    name: str
+    classes: tuple[str, str]
+    units: Annotated[float, msgspec.Meta(gt=0)]
+    giveaways: list[str]
+    account: list[str]
+    notes: list[str]
+    columns: list[tuple[str, str, str]]
+
+
+@dataclass(frozen=True)
 class ClaimRecord:
     """A claim as it is stored. docs/format.md describes each field."""
 
@@ -109,6 +122,7 @@ class ClaimRecord:
     formulas: dict[str, str] = field(default_factory=dict)
     # Each check that could not judge the learner of this run, with the reason.
     left_out: list[str] = field(default_factory=list)
+    table: TableRecord | None = None
 
     def __post_init__(self) -> None:
         used = {point.cell for check in self.checks for point in check.points}

@@ -69,6 +69,8 @@ def exclusive_access(folder: Path) -> Iterator[None]:
             lock.acquire()
     except Timeout:
         raise InputError(f"another run is writing to {folder}; wait for it, or choose another folder") from None
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
     try:
         yield
     finally:

@@ -1,6 +1,7 @@
 """A real scheduler and two worker processes, started as docs/cluster.md says, on a free port of 127.0.0.1."""
 
 import os
+import pickle
 import shlex
 import shutil
 import signal
@@ -101,6 +102,21 @@ def test_the_page_gives_the_rows_of_a_local_run(running, pacbench, here):
     remote = api.Results.open("remote")
     key, cell = next(iter(remote.claims[0].cells.items()))
     assert list(remote.rows(key)["error"]) == list(measure_cell(cell, 0)["error"])
+
+
+def test_a_table_is_sent_once_and_gives_the_local_errors(running, here, monkeypatch):
+    sent, submit = [], distributed.Client.submit
+
+    def weighing(client, task, *arguments, **options):
+        sent.append(len(pickle.dumps(task)))
+        return submit(client, task, *arguments, **options)
+
+    monkeypatch.setattr(distributed.Client, "submit", weighing)
+    X, y, _ = api.make_halfspace(2000, 5, noise="rcn", nu=0.1)
+    frame, request = pd.DataFrame(X).assign(y=y), {"nus": [0.2], "folds": 2, "jobs": 1}
+    remote = api.compare(frame, "y", "averaging", scheduler=running.address, **request)
+    assert remote.errors.equals(api.compare(frame, "y", "averaging", **request).errors)
+    assert len(sent) == 8 and sum(size > X.nbytes for size in sent) == 1
 
 
 def test_another_version_is_refused(running, pacbench, here, monkeypatch):

@@ -1,0 +1,157 @@
+"""Learners on a user's table."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from suite.api.entrants import entrants, labels_of
+from suite.api.execution import default_folder, engine, option_words
+from suite.api.own_table import table_problem
+from suite.catalog import reference
+from suite.compare.answer import answer
+from suite.compare.plan import BASELINES, default_learners, plan, whole_table
+from suite.compare.scores import CrossValidation
+from suite.results.records import TableRecord
+from suite.results.store import Run
+from suite.tables.table import Table, read_table
+from suite.usercode import OBJECTS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Compared(CrossValidation):
+    """What `compare` found. `folder` is where the run is stored, if it is."""
+
+    def __init__(self, run: Run, table: Table, folder: Path | None) -> None:
+        super().__init__(run)
+        self.table, self.folder = table, folder
+
+    @property
+    def answer(self) -> str:
+        """Which learner to use, and whether its lead is real."""
+        return "\n".join(answer(self))
+
+    def figure(self) -> "Figure":
+        """The errors by noise rate, and by the number of training rows."""
+        from suite.report.cross_validation import draw
+        from suite.report.style import theme
+
+        with theme():
+            return draw(self)
+
+    def report(self, out: str | Path | None = None) -> Path:
+        """Store the run and write its page: into `out`, its own folder, or one under reports/."""
+        from suite.report.cross_validation import write_page
+
+        folder = Path(out or self.folder or default_folder(self.manifest, [self.claim]))
+        with Run.writing(folder, self.manifest, [self.claim]) as stored:
+            for key, rows in self.rows.items():
+                if folder != self.folder or not stored.has(key):
+                    stored.write_rows(key, rows)
+            return write_page(self, folder)
+
+
+def compare(
+    table: str | Path | pd.DataFrame | Table,
+    label: str | int = "",
+    learners: Any = (),
+    *,
+    nus: Sequence[float] = (0.1, 0.2, 0.3, 0.4),
+    folds: int | None = None,
+    whiten: bool = True,
+    settings: dict[str, Any] | None = None,
+    out: str | Path | None = None,
+    store: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    time_limit: float | None = None,
+    scheduler: str | None = None,
+    **reading: Any,
+) -> Compared:
+    """Cross-validate learners on a table of two classes, as it is and with noisy training labels.
+
+    Parameters
+    ----------
+    table, label, **reading
+        As in `read_table`, whose result may stand for them all.
+    learners
+        One learner or a list. By default, the baselines and the built-in ones that suit the table.
+    nus
+        The noise rates to add.
+    folds
+        By default 10, or 5 above 2,000 rows.
+    whiten
+        Whether the built-in learners that assume isotropic points get whitened columns.
+    settings
+        Parameters for each learner that has them. The key "LEARNER.name" is for one learner.
+    out, store
+        The folder for the run and its page. Without one, `store` chooses a folder under reports/,
+        and otherwise nothing is kept on disk.
+    seed, jobs, time_limit, scheduler
+        As in `run`.
+    """
+    read = table if isinstance(table, Table) else read_table(table, label, **reading)
+    problem = table_problem(read, folds=folds, whiten=whiten)
+    given = list(map(reference, learners if isinstance(learners, list | tuple) else [learners]))
+    usual = {} if given else default_learners(problem)
+    names, kept = given or list(usual), bool(out or store)
+
+    request = {"label": label, **reading, "learner": given, "nu": nus if len(nus) else 0}
+    request |= {"folds": folds, "whiten": whiten, "seed": seed, "time-limit": time_limit}
+    source = str(table) if isinstance(table, str | Path) else read.name
+    words = ["pacbench", "compare", source, *_words(request)]
+    words += option_words("--set", settings or {})
+    try:
+        with engine(jobs, time_limit, scheduler) as measuring, TemporaryDirectory() as scratch:
+            references = [BASELINES.get(name, name) for name in names]
+            entered = entrants(references, settings or {}, measuring.workers, labels_of(names))
+            cells = [
+                whole_table(problem, name, one.label, usual.get(name, {}) | one.settings)
+                for name, one in zip(names, entered, strict=True)
+            ]
+            claims = [plan(cells, nus, _record(read))]
+            folder = measuring.measure(
+                claims,
+                measuring.check(claims),
+                seed=seed,
+                profile="compare",
+                command=words,
+                out=out if kept else scratch,
+            )
+            result = Compared(Run(folder), read, folder if kept else None)
+    finally:
+        OBJECTS.pop(problem.table, None)
+    if kept:
+        result.report()
+    return result
+
+
+def _record(table: Table) -> TableRecord:
+    sizes = np.bincount(table.groups)
+    return TableRecord(
+        table.name,
+        table.classes,
+        # Kish's effective size: the number of groups if they are equal, and else fewer.
+        float(sizes.sum() ** 2 / (sizes @ sizes)),
+        list(table.giveaways),
+        table.account(),
+        table.notes,
+        list(table.describe_columns().itertuples(index=False, name=None)),
+    )
+
+
+def _words(request: dict[str, Any]) -> list[str]:
+    """Keywords as the command's options."""
+    words = []
+    for name, given in request.items():
+        if name in ("whiten", "header") and given is not None:
+            words.append(f"--{name}" if given else f"--no-{name}")
+        elif given is not None:
+            values = np.ravel(np.array(given, object))
+            words += [word for value in values for word in (f"--{name}", str(value))]
+    return words

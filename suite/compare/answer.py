@@ -1,0 +1,102 @@
+"""What a cross-validation says, in the sentences and tables that the terminal and page share."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from suite.compare.inference import LEVEL
+from suite.compare.scores import CrossValidation
+
+CAVEAT = (
+    "The theorems' assumptions, such as a halfspace as the target and isotropic log-concave "
+    "points, may not hold on real data. These are measurements on this table, against its own "
+    "labels, which may be noisy too."
+)
+TITLES = {"rcn": "Random classification noise", "massart-quadrant": "Massart noise"}
+
+
+def answer(result: CrossValidation) -> list[str]:
+    """Any leak, then which learner to use and whether its lead is real, then who fails."""
+    said = [
+        f"The column {name!r} alone gives the label away. If it is not known when you predict, "
+        "the errors below are too low: leave it out with --drop."
+        for name in result.about.giveaways
+    ]
+    given = result.errors.query("noise == 'none'")
+    ranked = given.query("failed_folds == 0")
+    if ranked.empty:
+        return [*said, "No learner finished every fold, so none can be recommended."]
+    leader = ranked.query("leads").iloc[0]
+    least = " least," if len(ranked) > 1 else ""
+    errs = f"errs{least} on {_per_cent(leader.error)}% of held-out rows"
+    if leader.beats_constant:
+        said.append(f"Use {leader.learner}: it {errs}. {_lead(ranked)}".strip())
+    else:
+        said.append(f"No learner can be recommended by its error: {leader.learner} {errs}.")
+    if weak := list(ranked.query("not beats_constant")["learner"]):
+        said.append(
+            f"{_listed(weak)} {'is' if len(weak) == 1 else 'are'} no better than the constant, as "
+            "far as these folds can tell. Always predicting the larger class errs on "
+            f"{_per_cent(result.majority_error)}%."
+        )
+    if failed := list(given.query("failed_folds > 0")["learner"]):
+        said.append(f"Not ranked, because folds failed: {_listed(failed)}.")
+    noisy = result.errors.query("noise == 'rcn' and nu == nu.max() and failed_folds == 0")
+    for row in noisy.query("leads and beats_constant").itertuples() if len(noisy) > 1 else ():
+        said.append(
+            f"With {100 * row.nu:g}% of the training labels flipped at random, {row.learner} errs "
+            f"least, on {_per_cent(row.error)}%. {_lead(noisy)}"
+        )
+    return said
+
+
+def grids(result: CrossValidation) -> dict[str, list[list[str]]]:
+    """By its title, each table of errors in per cent: a header, and a line for each learner."""
+    given = result.errors.query("noise == 'none'").sort_values("error", kind="stable")
+    classes = [f"in class {name!r}" for name in result.about.classes]
+    lines = [["learner", "error", *classes, "against the best", ""]]
+    for row in given.itertuples():
+        if row.failed_folds:
+            lines.append([row.learner, "failed", "", "", "", ""])
+            continue
+        by_class = map(_per_cent, (row.error_negative, row.error_positive))
+        test = "best" if row.leads else "p < 0.001" if row.p < 0.001 else f"p = {row.p:.3f}"
+        remark = "" if row.beats_constant else "no better than the constant"
+        lines.append([row.learner, _with_interval(row), *by_class, test, remark])
+    if math.isfinite(result.majority_error):
+        lines.append(["the constant", _per_cent(result.majority_error), "", "", "", ""])
+    tables = {"Labels as given": lines}
+    for noise, rows in result.errors.query("noise != 'none'").groupby("noise", sort=False):
+        tables[TITLES[noise]] = [["learner", *(f"ν = {nu:g}" for nu in rows["nu"].unique())]]
+        for name in given["learner"]:
+            own = rows[rows["learner"] == name].itertuples()
+            tables[TITLES[noise]].append([name, *map(_with_interval, own)])
+    return tables
+
+
+def _lead(ranked: pd.DataFrame) -> str:
+    others = ranked.query("not leads").sort_values("error", kind="stable")
+    real = others["p"] < LEVEL
+    tied = np.isclose(others["error"], ranked["error"].min(), rtol=0, atol=1e-12)
+    kinds = {
+        "It ties with {}.": tied,
+        "Its lead over {} is real.": real,
+        "Its lead over {} could be chance.": ~real & ~tied,
+    }
+    names = {text: list(others["learner"][chosen]) for text, chosen in kinds.items()}
+    return " ".join(text.format(_listed(names[text])) for text in kinds if names[text])
+
+
+def _with_interval(row: Any) -> str:
+    error, low, high = map(_per_cent, (row.error, row.low, row.high))
+    return "failed" if row.failed_folds else f"{error} [{low}, {high}]"
+
+
+def _per_cent(share: float) -> str:
+    return f"{100 * share:.{2 if 0 < share < 0.001 else 1}f}"
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,229 @@
+"""A user's table as a problem. All that is fitted, from the medians on, sees only training rows."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.compose import ColumnTransformer
+from sklearn.covariance import ledoit_wolf
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from suite.arrays import Array, Floats, Signs
+from suite.errors import InputError, TooLargeError, require_memory
+from suite.oracle import Band, Oracle, Sample
+from suite.problems import base
+from suite.problems.noises.base import flipped
+from suite.problems.streams import Streams
+from suite.usercode import OBJECTS
+
+NOISES = ("none", "rcn", "massart-quadrant")
+# The rarest categories of a column with more than this many are merged.
+MAX_CATEGORIES = 50
+MAX_WIDTH, MAX_NUMBERS = 1000, 10_000_000
+_FEW_ROWS, _MOST_FOLDS = 2000, 100
+
+
+@dataclass
+class Data:
+    """A table without its names. A gap is NaN, and the groups are numbered from 0."""
+
+    numbers: Floats
+    categories: Floats
+    y: Signs
+    groups: Array
+
+    def __post_init__(self) -> None:
+        kinds = [min(len(np.unique(column)), MAX_CATEGORIES) for column in self.categories.T]
+        with_gaps = int(np.isnan(self.numbers).any(axis=0).sum())
+        # The most columns that encoding can give.
+        self.width = self.numbers.shape[1] + with_gaps + sum(kinds)
+        # How many groups hold the negative class, and how many the positive.
+        self.class_groups = [len(np.unique(self.groups[self.y == sign])) for sign in (-1, 1)]
+
+
+class Fold(NamedTuple):
+    """Encoded training rows, and the rows that are held out."""
+
+    X: Floats
+    y: Signs
+    test_X: Floats
+    test_y: Signs
+
+
+@dataclass(frozen=True, eq=False)
+class TableProblem(base.Problem):
+    """Your own table, as in --problem FILE.csv --with label=COLUMN. Each trial is a fold.
+
+    `table` is the reference of a live `Data`. Trials beyond `folds` take fresh shuffles. Noise
+    goes into the training labels only, and the loss is the error on the held-out rows.
+    """
+
+    name = "table"
+
+    table: str = ""
+    folds: int = 0
+    noise: str = "none"
+    nu: float = 0.0
+    whiten: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(OBJECTS.get(str(self.table)), Data):
+            raise InputError("give a table as --problem FILE.csv --with label=COLUMN")
+        rows, width = len(self.data.y), self.data.width
+        if width > MAX_WIDTH or rows * width > MAX_NUMBERS:
+            raise TooLargeError(
+                f"with its categories encoded the table has {rows:,} rows and {width:,} columns, "
+                f"past the limit of {MAX_WIDTH:,} columns or {MAX_NUMBERS:,} numbers; "
+                "--drop columns, or give a sample"
+            )
+        most = min(*self.data.class_groups, _MOST_FOLDS)
+        base.require_count("folds", self.folds, 2, most)
+        require_memory(self.folds * rows * width, f"{self.folds} folds of the table")
+        base.require_choice("a table's noise", self.noise, NOISES)
+        base.require_rate("nu", self.nu)
+        if self.whiten not in (True, False):
+            raise InputError(f"whiten must be true or false, got {self.whiten!r}")
+
+    @property
+    def data(self) -> Data:
+        """The arrays, here or in a worker."""
+        return OBJECTS[self.table]
+
+    @property
+    def identity(self) -> base.Row:
+        # Learners share their flips however they get the columns, and a larger nu only adds flips.
+        return {"problem": self.name}
+
+    @property
+    def largest_n(self) -> int:
+        return math.ceil(len(self.data.y) * (self.folds - 1) / self.folds)
+
+    def instance(self, streams: Streams) -> base.Instance:
+        return _FoldInstance(self, streams)
+
+    def check(self, n: int, epsilon: float | None) -> None:
+        if self.nu and self.noise == "none":
+            raise InputError(f"nu = {self.nu:g} needs a --noise: {' or '.join(NOISES[1:])}")
+        if n > self.largest_n:
+            raise InputError(
+                f"n can be at most {self.largest_n:,}: the table has {len(self.data.y):,} rows, "
+                f"and one of {self.folds} folds is held out; got {n:,}"
+            )
+
+
+class _FoldInstance(base.Instance):
+    interactive = False
+
+    def __init__(self, problem: TableProblem, streams: Streams) -> None:
+        self.problem, self.streams = problem, streams
+
+    def oracle(self) -> Oracle:
+        return Oracle(self.problem.data.width, self._sample)
+
+    def score(self, hypothesis: base.Hypothesis, epsilon: float | None = None) -> base.Row:
+        positive = self.fold.test_y > 0
+        wrong = hypothesis.is_positive(self.fold.test_X) != positive
+        return {
+            "loss": wrong.mean(),
+            "error": wrong.mean(),
+            "error_negative": wrong[~positive].mean(),
+            "error_positive": wrong[positive].mean(),
+            "constant_error": np.mean(positive != (self.problem.data.y.mean() > 0)),
+            "flipped": self.flipped,
+            "error_method": "held out",
+        }
+
+    def _sample(self, n: int, band: Band | None) -> Sample:
+        """The encoding is fitted to these n rows, so the held-out rows wait for them."""
+        problem, streams = self.problem, self.streams
+        shuffle, index = divmod(streams.index, problem.folds)
+        seed = (streams.run_seed + shuffle * 0x9E3779B1) % 2**32
+        self.fold = _folds(problem.table, problem.folds, n, seed, problem.whiten)[index]
+        y, rate = self.fold.y, np.full(len(self.fold.y), float(problem.nu))
+        if problem.noise == "massart-quadrant" and len(y) > 1:
+            whitened = _folds(problem.table, problem.folds, n, seed, True)[index].X
+            rate *= _quadrants(whitened, y, streams("side"))
+        noisy = flipped(y, rate, streams("flips"))
+        self.flipped = np.mean(noisy != y)
+        return Sample(self.fold.X, noisy, len(y))
+
+
+def usual_folds(data: Data) -> int:
+    """Ten, or five on a large table, but never so many that one would lack a class."""
+    return min(10 if len(data.y) <= _FEW_ROWS else 5, *data.class_groups)
+
+
+def split(data: Data, folds: int, n: int, seed: int) -> list[tuple[Array, Array]]:
+    """Training rows, at most n, and test rows. A smaller n takes the start, with both classes."""
+    rng, y = np.random.default_rng(seed), data.y
+    if data.groups.max() + 1 == len(y):
+        splits = list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y))
+    else:
+        fold = _deal_groups(data, folds, rng)[data.groups]
+        splits = [(np.flatnonzero(fold != i), np.flatnonzero(fold == i)) for i in range(folds)]
+    parts = []
+    for train, test in splits:
+        rng.shuffle(train)
+        progress = np.empty(len(train))
+        for rows in (y[train] > 0, y[train] < 0):
+            progress[rows] = np.arange(rows.sum()) / rows.sum()
+        parts.append((train[np.argsort(progress, kind="stable")[:n]], test))
+    return parts
+
+
+def prepare(data: Data, train: Array, test: Array, whiten: bool) -> Fold:
+    """Fills gaps and marks them, encodes categories, standardises, and whitens if asked."""
+    table = np.column_stack([data.numbers, data.categories])
+    numeric = np.arange(table.shape[1]) < data.numbers.shape[1]
+    filling = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+    encoding = OneHotEncoder(handle_unknown="ignore", max_categories=MAX_CATEGORIES)
+    parts = [("numbers", filling, numeric), ("categories", encoding, ~numeric)]
+    steps = make_pipeline(ColumnTransformer(parts, sparse_threshold=0), StandardScaler())
+    X, test_X = steps.fit_transform(table[train]), steps.transform(table[test])
+    if whiten and len(X) > 1:
+        # With few rows, the plain covariance would blow up directions that hold only noise.
+        variance, axes = np.linalg.eigh(ledoit_wolf(X, assume_centered=True)[0])
+        kept = variance > 1e-12 * variance[-1]
+        W = axes[:, kept] / np.sqrt(variance[kept]) @ axes[:, kept].T
+        X, test_X = X @ W, test_X @ W
+    return Fold(np.ascontiguousarray(X), data.y[train], np.ascontiguousarray(test_X), data.y[test])
+
+
+@lru_cache(maxsize=2)
+def _folds(table: str, folds: int, n: int, seed: int, whiten: bool) -> list[Fold]:
+    data = OBJECTS[table]
+    return [prepare(data, train, test, whiten) for train, test in split(data, folds, n, seed)]
+
+
+def _deal_groups(data: Data, folds: int, rng: np.random.Generator) -> Array:
+    """Each group's fold: the one that has least of its classes so far.
+
+    Groups of both classes go first, so that no fold lacks a class, and then roughly the largest.
+    scikit-learn's StratifiedGroupKFold does not promise the first, and sorts the groups exactly,
+    so that a new seed need not give new folds.
+    """
+    counts = np.column_stack([np.bincount(data.groups, data.y == sign) for sign in (-1, 1)])
+    shares = counts / counts.sum(axis=0)
+    size = shares.sum(axis=1) * rng.uniform(1, 3, len(shares))
+    held, fold = np.zeros((folds, 2)), np.empty(len(shares), dtype=int)
+    for group in np.lexsort((-size, ~shares.all(axis=1))):
+        fold[group] = (held @ shares[group]).argmin()
+        held[fold[group]] += shares[group]
+    return fold
+
+
+def _quadrants(X: Floats, y: Signs, rng: np.random.Generator) -> Array:
+    """Half of each class, on opposite sides of a random direction across the line between them."""
+    along = X[y > 0].mean(axis=0) - X[y < 0].mean(axis=0)
+    across = rng.standard_normal(X.shape[1])
+    if X.shape[1] > 1 and along.any():
+        across -= (across @ along) / (along @ along) * along
+    position = X @ across
+    middle = np.where(y > 0, np.median(position[y > 0]), np.median(position[y < 0]))
+    return y * (position - middle) <= 0
