@@ -1,4 +1,4 @@
-"""A user's table as a problem. All that is fitted, from the medians on, sees only training rows."""
+"""A user's table as a problem. Whatever is fitted, even a median, sees only training rows."""
 
 import math
 from dataclasses import dataclass
