@@ -46,7 +46,8 @@ def _describe_machine() -> None:
 
 def _spawner(env: Any, benchmark_dir: str, launch_method: str | None) -> Any:
     """What starts the benchmarks of one environment. asv.conf.json cannot choose by platform."""
-    # Benchmarks file their rows under this name, which asv does not pass to an existing environment.
+    # Benchmarks file their rows under this name, which asv does not pass to an existing
+    # environment.
     os.environ["ASV_ENV_NAME"] = env.name
     if sys.platform == "darwin":
         os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
@@ -68,16 +69,22 @@ def _require_known_claims() -> None:
     known = sorted(path.stem for path in (ROOT / "benchmarks" / "cells").glob("*.json"))
     for name in os.environ.get("PACBENCH_CLAIMS", "").split():
         if name not in known:
-            hint = "".join(f" Did you mean {close!r}?" for close in difflib.get_close_matches(name, known, n=1))
-            sys.exit(f"unknown claim {name!r} in PACBENCH_CLAIMS.{hint} benchmarks/cells has a file for each")
+            hint = "".join(
+                f" Did you mean {close!r}?" for close in difflib.get_close_matches(name, known, n=1)
+            )
+            sys.exit(
+                f"unknown claim {name!r} in PACBENCH_CLAIMS.{hint} benchmarks/cells has a file "
+                "for each"
+            )
 
 
 def _warn_of_uncommitted_edits() -> None:
     command = ["git", "status", "--porcelain", "--", "suite", "pyproject.toml"]
     if edits := subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout:
         print(
-            f"warning: asv measures commits, so these uncommitted edits are not being measured:\n{edits}"
-            "Commit them first, or measure the working tree with `pacbench run`.",
+            "warning: asv measures commits, so these uncommitted edits are not being "
+            f"measured:\n{edits}Commit them first, or measure the working tree with `pacbench "
+            "run`.",
             file=sys.stderr,
         )
 
@@ -87,6 +94,8 @@ class Locked(Virtualenv):
 
     tool_name = "locked"
 
-    def __init__(self, conf: Any, python: str, requirements: Any, tagged_env_vars: dict[Any, str]) -> None:
+    def __init__(
+        self, conf: Any, python: str, requirements: Any, tagged_env_vars: dict[Any, str]
+    ) -> None:
         lock = hashlib.sha256((ROOT / "requirements.lock").read_bytes()).hexdigest()[:8]
         super().__init__(conf, python, requirements, tagged_env_vars | {("build", "LOCK"): lock})

@@ -18,7 +18,9 @@ PARALLEL = ("--numprocesses", "auto", "--maxprocesses", "4")
 def install(session: nox.Session, *options: str) -> None:
     """The package and its locked libraries."""
     environment = {"UV_PROJECT_ENVIRONMENT": session.virtualenv.location}
-    session.run_install("uv", "sync", "--quiet", "--frozen", "--no-default-groups", *options, env=environment)
+    session.run_install(
+        "uv", "sync", "--quiet", "--frozen", "--no-default-groups", *options, env=environment
+    )
 
 
 @nox.session
@@ -31,7 +33,9 @@ def bench(session: nox.Session) -> None:
     request = parser.parse_args(session.posargs)
     known = [path.stem for path in Path("benchmarks/cells").glob("*.json")]
     for name in (name for name in request.claims if name not in known):
-        hint = "".join(f" Did you mean {close!r}?" for close in difflib.get_close_matches(name, known, n=1))
+        hint = "".join(
+            f" Did you mean {close!r}?" for close in difflib.get_close_matches(name, known, n=1)
+        )
         session.error(f"unknown claim {name!r}.{hint} `pacbench list claims` shows them all")
     environment = {
         "PACBENCH_CLAIMS": " ".join(request.claims),
@@ -94,8 +98,12 @@ def tests(session: nox.Session) -> None:
 
 @nox.session(python="3.11", reuse_venv=False)
 def lowest(session: nox.Session) -> None:
-    """Run the tests on the lowest declared version of each library. Further arguments go to pytest."""
-    # uv pip leaves uv.lock alone. The test tools declare no floors, so they come at any version that fits.
+    """Run the tests on the lowest declared version of each library.
+
+    Further arguments go to pytest.
+    """
+    # uv pip leaves uv.lock alone. The test tools declare no floors, so they come at any version
+    # that fits.
     session.install("--resolution", "lowest-direct", "--editable", ".[dask]")
     floors = Path(session.create_tmp()) / "floors.txt"
     frozen = session.run("uv", "pip", "freeze", "--quiet", "--exclude-editable", silent=True)
@@ -128,5 +136,13 @@ def lock(session: nox.Session) -> None:
     from uv import find_uv_bin
 
     session.run(find_uv_bin(), "lock", *session.posargs)
-    export = ["export", "--quiet", "--frozen", "--no-dev", "--no-emit-project", "--no-hashes", "--no-header"]
+    export = [
+        "export",
+        "--quiet",
+        "--frozen",
+        "--no-dev",
+        "--no-emit-project",
+        "--no-hashes",
+        "--no-header",
+    ]
     session.run(find_uv_bin(), *export, "--no-annotate", "--output-file", "requirements.lock")

@@ -1,7 +1,7 @@
 """An asv class for each sweep in cells/, which `nox -s cells` generates from the claims.
 
-PACBENCH_PROFILE and PACBENCH_SEED choose what is measured, and PACBENCH_CLAIMS (names separated by spaces)
-limits it to some claims.
+PACBENCH_PROFILE and PACBENCH_SEED choose what is measured, and PACBENCH_CLAIMS (names separated by
+spaces) limits it to some claims.
 """
 
 import itertools
@@ -20,8 +20,15 @@ _HERE = Path(__file__).resolve().parent
 _PROFILE = os.environ.get("PACBENCH_PROFILE", "quick")
 _SEED = int(os.environ.get("PACBENCH_SEED", "0"))
 _CHOSEN = os.environ.get("PACBENCH_CLAIMS", "").split()
-# Many samples of one call each: other work on the machine then spoils a few of them, not every one a little.
-_TIMING = {"timer": time.process_time, "rounds": 2, "number": 1, "repeat": (2, 50, 0.15), "warmup_time": 0.01}
+# Many samples of one call each: other work on the machine then spoils a few of them, not every one
+# a little.
+_TIMING = {
+    "timer": time.process_time,
+    "rounds": 2,
+    "number": 1,
+    "repeat": (2, 50, 0.15),
+    "warmup_time": 0.01,
+}
 
 
 def _rows_folder() -> Path | None:
@@ -35,7 +42,8 @@ def _rows_folder() -> Path | None:
 def _sweep_class(claim: str, sweep: dict[str, Any]) -> type:
     index_of = {place: index for index, place in enumerate(itertools.product(*sweep["params"]))}
 
-    # Not in `setup`, which asv repeats before each sample. The first call is the warm-up, and is not kept.
+    # Not in `setup`, which asv repeats before each sample. The first call is the warm-up, and is
+    # not kept.
     @cache
     def fit(index: int) -> Callable[[], Any]:
         return benchmark.fit_once(sweep["cells"][index], sweep["timed_n"][index], _SEED)
@@ -49,7 +57,9 @@ def _sweep_class(claim: str, sweep: dict[str, Any]) -> type:
     def tracker(quantity: str, statistic: str) -> Callable[..., float]:
         def track(self: object, *place: Any) -> float:
             cell = sweep["cells"][index_of[place]]
-            return benchmark.track(claim, cell, quantity, statistic, _PROFILE, _SEED, _rows_folder())
+            return benchmark.track(
+                claim, cell, quantity, statistic, _PROFILE, _SEED, _rows_folder()
+            )
 
         track.__name__ = f"track_{quantity}"
         vars(track)["unit"] = quantity
@@ -67,7 +77,11 @@ def _sweep_class(claim: str, sweep: dict[str, Any]) -> type:
             benchmark.preload(claim, [cell["learner"] for cell in sweep["cells"]])
     else:
         methods.append(setup)
-    fields = {"params": sweep["params"], "param_names": sweep["param_names"], "version": f"{sweep['version']}-{_SEED}"}
+    fields = {
+        "params": sweep["params"],
+        "param_names": sweep["param_names"],
+        "version": f"{sweep['version']}-{_SEED}",
+    }
     return type(sweep["name"], (), fields | {method.__name__: method for method in methods})
 
 

@@ -25,9 +25,10 @@ def main(names: tuple[str, ...], instances: int) -> None:
                 peer = standing.peer
                 met = "met" if standing.ratio >= peer.target else "MISSED"
                 click.echo(
-                    f"  {peer.name:<28} {standing.peer_seconds:9.4f} s / {standing.our_seconds:7.4f} s "
-                    f"= {standing.ratio:6.1f}x, target {peer.target:g}x {met}; "
-                    f"answers {'agree' if standing.agrees else 'DISAGREE'} ({standing.distance:.1e})"
+                    f"  {peer.name:<28} {standing.peer_seconds:9.4f} s / "
+                    f"{standing.our_seconds:7.4f} s = {standing.ratio:6.1f}x, target "
+                    f"{peer.target:g}x {met}; answers "
+                    f"{'agree' if standing.agrees else 'DISAGREE'} ({standing.distance:.1e})"
                 )
                 agreed &= standing.agrees
         if "scaling" in names:

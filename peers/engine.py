@@ -21,7 +21,9 @@ TRIALS = 200
 def localize(seed: int, by_rejection: bool = False) -> tuple[float, int]:
     task = HalfspaceProblem(Streams(seed), D, noise="massart-quadrant", nu=0.1)
     if by_rejection:
-        vars(task.marginal)["sample_band"] = lambda *request: Marginal.sample_band(task.marginal, *request)
+        vars(task.marginal)["sample_band"] = lambda *request: Marginal.sample_band(
+            task.marginal, *request
+        )
     oracle = task.oracle()
     learner = Localization(epsilon=1e-6).fit_oracle(oracle, 200)
     return task.score_halfspace(learner.coef_[0])["excess_error"], oracle.draws
@@ -61,20 +63,37 @@ def plain_figure(seed: int) -> float:
     return (low + high) / 2
 
 
-# The tolerances are four standard deviations of the logarithm of the ratio of two independent answers.
+# The tolerances are four standard deviations of the logarithm of the ratio of two independent
+# answers.
 RACES = [
     Race(
         "localization",
         "One localization trial, d = 10, epsilon = 1e-6, 200 points a round",
         int,
         localize,
-        [Peer("plain rejection sampling", lambda seed: localize(seed, by_rejection=True), 100, draws_apart, 0.24)],
+        [
+            Peer(
+                "plain rejection sampling",
+                lambda seed: localize(seed, by_rejection=True),
+                100,
+                draws_apart,
+                0.24,
+            )
+        ],
     ),
     Race(
         "sample-complexity",
         "Averaging's sample complexity, d = 10, epsilon = 0.01, 200 trials",
         int,
         engine_figure,
-        [Peer("a plain script", plain_figure, 10, lambda seed, ours, theirs: abs(math.log(ours / theirs)), 0.28)],
+        [
+            Peer(
+                "a plain script",
+                plain_figure,
+                10,
+                lambda seed, ours, theirs: abs(math.log(ours / theirs)),
+                0.28,
+            )
+        ],
     ),
 ]

@@ -20,13 +20,17 @@ class Stream(NamedTuple):
 
 
 def training_errors_apart(data: Examples, ours: Any, theirs: Any) -> float:
-    """scikit-learn picks stumps by Gini impurity, not by weighted error, so the votes are only alike."""
+    """scikit-learn picks stumps by Gini impurity, not weighted error, so the votes only agree."""
     return abs(ours.score(*data) - theirs.score(*data))
 
 
 def stream(seed: int) -> Stream:
     X, y = gaussian_examples(seed, 50_000, 100, nu=0.1)
-    return Stream(X, y, [(dict(enumerate(x.tolist())), bool(label > 0)) for x, label in zip(X, y, strict=True)])
+    return Stream(
+        X,
+        y,
+        [(dict(enumerate(x.tolist())), bool(label > 0)) for x, label in zip(X, y, strict=True)],
+    )
 
 
 def pass_by_scikit_learn(data: Stream) -> Floats:
@@ -55,7 +59,9 @@ RACES = [
         [
             Peer(
                 "scikit-learn",
-                lambda data: ensemble.AdaBoostClassifier(n_estimators=200, random_state=0).fit(*data),
+                lambda data: ensemble.AdaBoostClassifier(n_estimators=200, random_state=0).fit(
+                    *data
+                ),
                 25,
                 training_errors_apart,
                 0.03,

@@ -108,13 +108,27 @@ def hinge_by_clarabel(data: tuple[Floats, Floats]) -> Floats:
     cone = np.diag([1, *[math.cos(ALPHA)] * (d - 1)])
     ball = np.vstack([np.zeros(d), np.diag([1, *[math.sin(ALPHA)] * (d - 1)])])
     slacks = sparse.eye_array(n)
-    blocks: list[list[Any]] = [[A @ basis / TAU, slacks], [None, slacks], [cone, None], [ball, None]]
+    blocks: list[list[Any]] = [
+        [A @ basis / TAU, slacks],
+        [None, slacks],
+        [cone, None],
+        [ball, None],
+    ]
     offsets = np.concatenate([-np.ones(n), np.zeros(n + d), [1], np.zeros(d)])
-    cones = [clarabel.NonnegativeConeT(2 * n), clarabel.SecondOrderConeT(d), clarabel.SecondOrderConeT(d + 1)]
+    cones = [
+        clarabel.NonnegativeConeT(2 * n),
+        clarabel.SecondOrderConeT(d),
+        clarabel.SecondOrderConeT(d + 1),
+    ]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads = False, 1
-    cost, matrix = np.r_[np.zeros(d), np.full(n, 1 / n)], sparse.csc_matrix(-sparse.block_array(blocks))
-    solver = clarabel.DefaultSolver(sparse.csc_matrix((n + d, n + d)), cost, matrix, offsets, cones, settings)
+    cost, matrix = (
+        np.r_[np.zeros(d), np.full(n, 1 / n)],
+        sparse.csc_matrix(-sparse.block_array(blocks)),
+    )
+    solver = clarabel.DefaultSolver(
+        sparse.csc_matrix((n + d, n + d)), cost, matrix, offsets, cones, settings
+    )
     return basis @ np.array(solver.solve().x[:d])
 
 
@@ -125,13 +139,17 @@ def hinge_gap(data: tuple[Floats, Floats], ours: Floats, theirs: Floats) -> floa
 
 def logistic_by_scikit_learn(data: Examples) -> Floats:
     """Its fastest solver here, at a tolerance that reaches our loss on separable points."""
-    learner = LogisticRegression(C=1 / (RIDGE * len(data[1])), fit_intercept=False, tol=1e-10, max_iter=5000)
+    learner = LogisticRegression(
+        C=1 / (RIDGE * len(data[1])), fit_intercept=False, tol=1e-10, max_iter=5000
+    )
     return learner.fit(*data).coef_[0]
 
 
 def logistic_gap(data: Examples, ours: Floats, theirs: Floats) -> float:
     X, y = data
-    our_loss, their_loss = (RIDGE / 2 * (v @ v) - log_expit(X @ v * y).mean() for v in (ours, theirs))
+    our_loss, their_loss = (
+        RIDGE / 2 * (v @ v) - log_expit(X @ v * y).mean() for v in (ours, theirs)
+    )
     return float(abs(our_loss / their_loss - 1))
 
 

@@ -60,8 +60,14 @@ def run(race: Race, instances: int) -> Iterator[Standing]:
         our_seconds, ours = timed(race.ours, instance)
         for peer in race.peers:
             peer_seconds, theirs = timed(peer.solve, instance)
-            laps[peer.name].append((our_seconds, peer_seconds, peer.distance(instance, ours, theirs)))
+            laps[peer.name].append(
+                (our_seconds, peer_seconds, peer.distance(instance, ours, theirs))
+            )
     for peer in race.peers:
         our_times, peer_times, distances = zip(*laps[peer.name], strict=True)
-        ratio = statistics.median(theirs / ours for ours, theirs in zip(our_times, peer_times, strict=True))
-        yield Standing(peer, statistics.median(our_times), statistics.median(peer_times), ratio, max(distances))
+        ratio = statistics.median(
+            theirs / ours for ours, theirs in zip(our_times, peer_times, strict=True)
+        )
+        yield Standing(
+            peer, statistics.median(our_times), statistics.median(peer_times), ratio, max(distances)
+        )

@@ -8,7 +8,8 @@ from peers.data import Examples, gaussian_examples
 from peers.race import timed
 from suite.catalog import LEARNERS
 
-# Each learner's noise rate, and the factors by which its algorithm needs more time for 10 n and for 10 d.
+# Each learner's noise rate, and the factors by which its algorithm needs more time for 10 n and for
+# 10 d.
 LINEAR = {
     "averaging": (0.1, 10, 10),
     "perceptron": (0.1, 10, 10),
@@ -24,7 +25,7 @@ N = 20_000
 
 
 def cost(name: str, n: int, d: int, nu: float, **settings: Any) -> tuple[float, float]:
-    """Seconds, and the peak of Python's and numpy's allocations as a multiple of the data's size."""
+    """Seconds, and the peak of allocated memory as a multiple of the data's size."""
     data = gaussian_examples(0, n, d, nu)
 
     def fit(data: Examples) -> None:
@@ -50,7 +51,9 @@ def report() -> Iterator[str]:
     for name, (nu, needed, _) in LINEAR.items():
         yield line(name, cost(name, N, 20, nu), cost(name, 10 * N, 20, nu), needed)
     for name, (d, settings) in OTHERS.items():
-        yield line(name, cost(name, N, d, 0.1, **settings), cost(name, 10 * N, d, 0.1, **settings), 10)
+        yield line(
+            name, cost(name, N, d, 0.1, **settings), cost(name, 10 * N, d, 0.1, **settings), 10
+        )
     yield f"From d = 100 to 1,000, n = {N // 2:,}"
     for name, (nu, _, needed) in LINEAR.items():
         yield line(name, cost(name, N // 2, 100, nu), cost(name, N // 2, 1000, nu), needed)

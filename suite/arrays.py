@@ -17,12 +17,12 @@ def unit(vector: Floats) -> Floats:
 
 
 def signs(scores: Array) -> Signs:
-    """+1 where the score is positive and -1 elsewhere, so a tie goes the way scikit-learn sends it."""
+    """+1 where the score is positive and -1 elsewhere, so a tie goes as in scikit-learn."""
     return (scores > 0).view(np.int8) * np.int8(2) - np.int8(1)
 
 
 def angle(u: Floats, v: Floats) -> float:
-    """The angle between unit vectors, by Kahan's formula: arccos(u·v) is 0 for every angle below 1e-8."""
+    """The angle between unit vectors, by Kahan's formula: arccos(u·v) is 0 below 1e-8."""
     difference, total = u - v, u + v
     return 2 * math.atan2(math.sqrt(difference @ difference), math.sqrt(total @ total))
 

@@ -10,7 +10,10 @@ from pathlib import Path
 
 
 def provide_cache_folders() -> None:
-    """Set the libraries' variables, which workers inherit. The folder lasts as long as this process."""
+    """Set the libraries' variables, which workers inherit.
+
+    The folder lasts as long as this process.
+    """
     home = Path(os.path.expanduser("~"))  # noqa: PTH111 (Path's raises for a user who has no home)
     if sys.platform == "darwin":
         cache, plots = home / "Library" / "Caches", home / ".matplotlib"

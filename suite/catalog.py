@@ -1,7 +1,8 @@
 """Finds learners, problems, marginals and noises by name, and users' objects by reference.
 
 A class joins a catalog by lying in its package and setting ``name = "..."``. The catalogs read the
-source instead of importing it, so a list or a misspelt name does not wait for scikit-learn and numba.
+source instead of importing it, so a list or a misspelt name does not wait for scikit-learn and
+numba.
 """
 
 import ast
@@ -39,7 +40,11 @@ class Catalog:
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
-        paths = (path for path in (PACKAGE_ROOT / self.folder).rglob("*.py") if path.parent.name not in self.without)
+        paths = (
+            path
+            for path in (PACKAGE_ROOT / self.folder).rglob("*.py")
+            if path.parent.name not in self.without
+        )
         found = (entry for path in paths for entry in _entries_in(path))
         return {entry.name: entry for entry in sorted(found, key=lambda entry: entry.name)}
 
@@ -75,17 +80,22 @@ def module_name(path: Path) -> str:
 
 
 def reference(thing: Any) -> str:
-    """The text by which a cell names a class, a function or an object, and from which `load` gets it back.
+    """The text by which a cell names a class, a function or an object. `load` undoes it.
 
     >>> reference(difflib.SequenceMatcher), reference("averaging")
     ('difflib:SequenceMatcher', 'averaging')
     """
     if isinstance(thing, str):
         return thing
-    module, name = getattr(thing, "__module__", ""), getattr(thing, "__name__", type(thing).__name__)
+    module, name = (
+        getattr(thing, "__module__", ""),
+        getattr(thing, "__name__", type(thing).__name__),
+    )
     if module != "__main__" and getattr(sys.modules.get(module), name, None) is thing:
         text = f"{location_of(sys.modules[module]) or module}:{name}"
-        entries = (entry for catalog in (LEARNERS, MARGINALS, NOISES) for entry in catalog.entries.values())
+        entries = (
+            entry for catalog in (LEARNERS, MARGINALS, NOISES) for entry in catalog.entries.values()
+        )
         return next((entry.name for entry in entries if entry.reference == text), text)
     return register(thing, name)
 
@@ -116,7 +126,7 @@ def load_snapshot(snapshot: Snapshot) -> None:
 
 
 def load_module(location: str) -> ModuleType:
-    """The module ``package.module`` or ``path/file.py``, from a running snapshot if one holds it."""
+    """The module ``package.module`` or ``path/file.py``, from a running snapshot if it can."""
     name = module_for(location) if location.endswith(".py") else location
     if name in sys.modules:
         return sys.modules[name]
@@ -128,7 +138,10 @@ def load_module(location: str) -> ModuleType:
 
 @cache
 def _load_file(location: str, path: Path, text: bytes) -> ModuleType:
-    """A file that no running snapshot holds. Its path and text are the cache's key, so an edit is seen."""
+    """A file that no running snapshot holds.
+
+    Its path and text are the cache's key, so an edit is seen.
+    """
     with Snapshot.take([f"{location}:"]).running():
         return load_module(location)
 

@@ -19,7 +19,10 @@ class Band:
     high: float
 
     def __post_init__(self) -> None:
-        if not math.isclose(self.direction @ self.direction, 1, rel_tol=1e-9) or not self.low < self.high:
+        if (
+            not math.isclose(self.direction @ self.direction, 1, rel_tol=1e-9)
+            or not self.low < self.high
+        ):
             raise ValueError("a band needs a unit direction and low < high")
 
     @classmethod
@@ -84,7 +87,9 @@ class Oracle:
 
     @classmethod
     def over_rows(cls, X: Array, y: Signs) -> "Oracle":
-        """An oracle over a fixed table. A batch is short when the table, or the band, has too few rows.
+        """An oracle over a fixed table.
+
+        A batch is short when the table, or the band, has too few rows.
 
         Rows may serve again in a later batch. A request for fewer rows than there are takes evenly
         spaced ones, so a table sorted by label is as good as a shuffled one.
@@ -99,7 +104,10 @@ class Oracle:
         return cls(X.shape[1], sampler)
 
     def draw(self, n: int, band: Band | None = None) -> Batch:
-        """Draw n points. With a band, every draw that falls outside it is discarded, and counted."""
+        """Draw n points.
+
+        With a band, every draw that falls outside it is discarded, and counted.
+        """
         X, y, draws = self.__sampler(n, band)
         self._draws += draws
         asked = np.zeros(len(y), dtype=bool)

@@ -51,6 +51,6 @@ def objects_in(value: Any) -> Iterator[str]:
 
 
 def digest(data: Any) -> str:
-    """A hash of JSON data in which 0 and 0.0 are one number, and the order of keys does not count."""
+    """A hash of JSON data in which 0 equals 0.0, and the order of keys does not count."""
     canonical = json.loads(json.dumps(data), parse_int=float)
     return hashlib.sha256(json.dumps(canonical, sort_keys=True).encode()).hexdigest()

@@ -3,10 +3,10 @@
 Workers run the snapshot and never the disk, so it is what the manifest's hashes describe, an edit
 during a run changes no row, and a cluster needs no shared folder.
 
-Files travel as text, and are served by an import hook. Sent by value with cloudpickle 3.1, a learner
-fails if it imports a neighbour inside a function, calls a function under `lru_cache`, or uses a
-module's lock, and its bytes differ between processes, so they cannot identify a run. Imported from
-a copy, a file no longer finds its data beside `__file__`.
+Files travel as text, and are served by an import hook. Sent by value with cloudpickle 3.1, a
+learner fails if it imports a neighbour inside a function, calls a function under `lru_cache`, or
+uses a module's lock, and its bytes differ between processes, so they cannot identify a run.
+Imported from a copy, a file no longer finds its data beside `__file__`.
 """
 
 import ast
@@ -55,7 +55,9 @@ class Snapshot:
     def hashes(self) -> dict[str, str]:
         """What identifies each file, object and installed package."""
         texts = {source.location or name: source.text for name, source in self.sources.items()}
-        return {name: short_hash([text]) for name, text in (texts | self.pickles).items()} | self.packages
+        return {
+            name: short_hash([text]) for name, text in (texts | self.pickles).items()
+        } | self.packages
 
     @contextmanager
     def running(self, scratch: Path | None = None) -> Iterator[None]:
@@ -107,7 +109,9 @@ class Snapshot:
     def _add_source(self, name: str, path: Path, folder: Path, location: str | None = None) -> None:
         if name in self.sources:
             if Path(self.sources[name].path).resolve() != path.resolve():
-                raise InputError(f"{self.sources[name].path} and {path} are both the module {name}; rename one")
+                raise InputError(
+                    f"{self.sources[name].path} and {path} are both the module {name}; rename one"
+                )
             return
         self.sources[name] = Source(str(path), path.read_bytes(), location)
         if str(folder) not in self.folders:
@@ -117,7 +121,12 @@ class Snapshot:
 
     def _add_module(self, dotted: str, folder: Path, importer: Path | None = None) -> None:
         name = dotted.partition(".")[0]
-        if not name.isidentifier() or name == "suite" or name in sys.stdlib_module_names or name in self.packages:
+        if (
+            not name.isidentifier()
+            or name == "suite"
+            or name in sys.stdlib_module_names
+            or name in self.packages
+        ):
             return
         spec = _find(name, folder, importer)
         if spec is None or (name in _RECORDED and _is_installed(spec.origin or "")):
@@ -130,11 +139,14 @@ class Snapshot:
             return
         for module, path in files.items():
             self._add_source(module, path, folder)
-        # A folder without __init__.py is a package too, and a worker on another machine has no such folder.
+        # A folder without __init__.py is a package too, and a worker on another machine has no such
+        # folder.
         for module, path in files.items():
             parts = module.split(".")
             for depth in range(1, len(parts)):
-                marker = path.parents[len(parts) - depth - (path.name != "__init__.py")] / "__init__.py"
+                marker = (
+                    path.parents[len(parts) - depth - (path.name != "__init__.py")] / "__init__.py"
+                )
                 self.sources.setdefault(".".join(parts[:depth]), Source(str(marker), b""))
 
     def _add_object(self, reference: str) -> None:
@@ -153,7 +165,7 @@ def installed_hash(name: str) -> str:
 
 
 def unforeseen_hashes() -> dict[str, str]:
-    """Local modules that were imported in a way that no snapshot foresees, as by changing sys.path."""
+    """Local modules imported in a way that no snapshot foresees, as by changing sys.path."""
     known = {"__main__", "__mp_main__", "suite", *sys.stdlib_module_names, *_RECORDED}
     hashes, standard = {}, sysconfig.get_path("stdlib")
     for name, module in list(sys.modules.items()):
@@ -171,7 +183,7 @@ def _is_installed(path: Path | str) -> bool:
 
 
 def _find(name: str, folder: Path, importer: Path | None) -> ModuleSpec | None:
-    """A module beside the user's file comes first, unless it is that file, or merely a folder of that name."""
+    """A module beside the user's file comes first, unless it is that file or a mere folder."""
     beside = PathFinder.find_spec(name, [str(folder)])
     if beside and beside.origin and beside.origin != str(importer):
         return beside
@@ -186,7 +198,9 @@ def _files_of(spec: ModuleSpec) -> dict[str, Path]:
     files = {spec.name: Path(spec.origin)} if spec.origin and spec.has_location else {}
     for root in spec.submodule_search_locations or ():
         for path in sorted(Path(root).rglob("*.py")):
-            parts = [part for part in path.relative_to(root).with_suffix("").parts if part != "__init__"]
+            parts = [
+                part for part in path.relative_to(root).with_suffix("").parts if part != "__init__"
+            ]
             if all(part.isidentifier() for part in parts):
                 files[".".join([spec.name, *parts])] = path
     return files
@@ -199,5 +213,7 @@ def _imports(text: bytes) -> list[str]:
         return []
     plain = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     return plain + [
-        node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module and not node.level
+        node.module
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and node.module and not node.level
     ]

@@ -22,14 +22,19 @@ _N, _D = 400, 3
 _MOST_ERROR = 0.25
 
 
-def check_learner(learner: Any, settings: dict[str, Any] | None = None, *, scikit_learn: bool = False) -> None:
-    """Raise AssertionError, listing every fault, unless this learner of halfspaces can be measured faithfully.
+def check_learner(
+    learner: Any, settings: dict[str, Any] | None = None, *, scikit_learn: bool = False
+) -> None:
+    """Raise AssertionError, listing every fault, unless this learner can be measured faithfully.
 
-    It runs in this process, so a debugger can follow. `scikit_learn` adds that library's estimator checks.
+    It runs in this process, so a debugger can follow. `scikit_learn` adds that library's estimator
+    checks.
 
     >>> check_learner("averaging")
     """
-    cell = Cell(reference(learner), Halfspace(_D), trials=1, epsilon=0.05, n=_N, settings=settings or {})
+    cell = Cell(
+        reference(learner), Halfspace(_D), trials=1, epsilon=0.05, n=_N, settings=settings or {}
+    )
     checks = [_learns, _is_repeatable, _forgets, _predicts_row_by_row, _has_true_weights]
     faults = []
     for check in [*checks, _passes_estimator_checks] if scikit_learn else checks:
@@ -59,13 +64,20 @@ def _probes() -> Array:
 def _learns(cell: Cell) -> str | None:
     learner, problem = _fitted(cell)
     error = np.mean(predicts_positive(learner, _probes()) != (problem.frame.along(_probes()) > 0))
-    return f"It errs on {error:.0%} of points after {_N} noiseless examples." if error > _MOST_ERROR else None
+    return (
+        f"It errs on {error:.0%} of points after {_N} noiseless examples."
+        if error > _MOST_ERROR
+        else None
+    )
 
 
 def _is_repeatable(cell: Cell) -> str | None:
     first, second = (predicts_positive(_fitted(cell)[0], _probes()) for _ in range(2))
     if not np.array_equal(first, second):
-        return "The same seed and sample gave other predictions. Draw random numbers from `random_state`."
+        return (
+            "The same seed and sample gave other predictions. Draw random numbers from "
+            "`random_state`."
+        )
     return None
 
 
@@ -77,7 +89,10 @@ def _forgets(cell: Cell) -> str | None:
     used = _fitted(cell, 1, Trial(cell, _N, 0, 0).learner(fit_intercept=False))[0]
     Trial(cell, _N, 0, 0).learner()  # Puts the global generators back.
     if not np.array_equal(predicts_positive(_fitted(cell, 0, used)[0], _probes()), fresh):
-        return "A second fit differs from a fresh learner's. Start afresh in each fit, random generator included."
+        return (
+            "A second fit differs from a fresh learner's. Start afresh in each fit, random "
+            "generator included."
+        )
     return None
 
 
@@ -86,14 +101,22 @@ def _predicts_row_by_row(cell: Cell) -> str | None:
     together = predicts_positive(learner, X)
     for rows in (np.flatnonzero(X[:, 0] > 1), np.flatnonzero(together), np.arange(1)):
         if len(rows) and not np.array_equal(predicts_positive(learner, X[rows]), together[rows]):
-            return "Its prediction for a row depends on the other rows, or changes from call to call."
+            return (
+                "Its prediction for a row depends on the other rows, or changes from call to call."
+            )
     return None
 
 
 def _has_true_weights(cell: Cell) -> str | None:
     learner = _fitted(cell)[0]
-    if np.size(getattr(learner, "coef_", ())) == _D and halfspace_of(learner, _D, np.random.default_rng(0)) is None:
-        return "Its predictions are not the signs of X @ coef_ + intercept_, so its error can only be sampled."
+    if (
+        np.size(getattr(learner, "coef_", ())) == _D
+        and halfspace_of(learner, _D, np.random.default_rng(0)) is None
+    ):
+        return (
+            "Its predictions are not the signs of X @ coef_ + intercept_, so its error can only "
+            "be sampled."
+        )
     return None
 
 
@@ -103,5 +126,7 @@ def _passes_estimator_checks(cell: Cell) -> str | None:
     if not isinstance(estimator, BaseEstimator):
         return "It is not a scikit-learn estimator."
     results = check_estimator(estimator, on_fail=None, on_skip=None)
-    failed = dict.fromkeys(result["check_name"] for result in results if result["status"] == "failed")
+    failed = dict.fromkeys(
+        result["check_name"] for result in results if result["status"] == "failed"
+    )
     return f"It fails scikit-learn's {', '.join(failed)}." if failed else None

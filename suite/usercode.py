@@ -46,7 +46,10 @@ def is_outside(reference: Any) -> bool:
 
 
 def register(thing: Any, name: str) -> str:
-    """A reference to a live object. An equal object gets the same one, so a repeated run resumes."""
+    """A reference to a live object.
+
+    An equal object gets the same one, so a repeated run resumes.
+    """
     reference = f"#{int(short_hash([pickled(thing)[0]])[:10], 16)}:{name}"
     OBJECTS[reference] = thing
     return reference
@@ -84,7 +87,9 @@ def pickled(thing: Any) -> tuple[bytes, set[str]]:
     class Pickler(cloudpickle.Pickler):
         def reducer_override(self, value: Any) -> Any:
             if isinstance(value, type | FunctionType | ModuleType):
-                modules.add(value.__name__ if isinstance(value, ModuleType) else value.__module__ or "")
+                modules.add(
+                    value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
+                )
             return super().reducer_override(value)
 
     stream = io.BytesIO()

@@ -33,12 +33,18 @@ def root():
 
 @pytest.fixture(scope="session")
 def public_data():
-    """The path of a public data set, from $PACBENCH_DATA or ../shared/data. Skips the test without it."""
+    """The path of a public data set, from $PACBENCH_DATA or ../shared/data.
+
+    Skips the test without it.
+    """
 
     def find(name):
         path = Path(os.environ.get("PACBENCH_DATA", ROOT.parent / "shared" / "data")) / name
         if not path.is_file():
-            pytest.skip(f"{name} is not distributed with the project; set PACBENCH_DATA to a folder that holds it")
+            pytest.skip(
+                f"{name} is not distributed with the project; set PACBENCH_DATA to a folder that "
+                "holds it"
+            )
         return path
 
     return find

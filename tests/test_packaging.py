@@ -20,7 +20,14 @@ def test_the_lock_names_only_public_addresses(root):
 
 def test_asv_installs_the_locked_libraries(root):
     exported = uv(
-        root, "export", "--frozen", "--no-dev", "--no-emit-project", "--no-hashes", "--no-header", "--no-annotate"
+        root,
+        "export",
+        "--frozen",
+        "--no-dev",
+        "--no-emit-project",
+        "--no-hashes",
+        "--no-header",
+        "--no-annotate",
     )
     assert exported == (root / "requirements.lock").read_text(), "run `nox -s lock`"
 
@@ -39,4 +46,6 @@ def test_the_wheel_writes_the_same_report_outside_the_checkout(root, tmp_path, p
 
 def test_no_kernel_rounds_by_the_order_of_compilation(root):
     # numba shares its compiled helpers between kernels, with the flags of whichever came first.
-    assert [path.name for path in (root / "suite").rglob("*.py") if "fastmath=True" in path.read_text()] == []
+    assert [
+        path.name for path in (root / "suite").rglob("*.py") if "fastmath=True" in path.read_text()
+    ] == []

@@ -1,30 +1,65 @@
-"""Whether trials exceed a bound that has an explicit constant."""
+"""Whether trials keep a bound that has an explicit constant.
 
-import math
+A pass needs evidence, like a failure.
+"""
 
 import numpy as np
 from scipy import special
 
+from suite.analysis.intervals import TAIL, summarise
 from suite.arrays import Array, Floats
-from suite.results.terms import Sense
+from suite.results.terms import Sense, Statistic, Verdict
 
+# A check has many cells, any of which can violate it, so each is held to a stricter level.
 SIGNIFICANCE = 0.01
 
 
-def exceeds(values: Floats, bounds: Floats) -> Array:
+def exceeds(values: Floats | float, bounds: Floats | float) -> Array:
     """Which trials are above their bound by more than round-off. One without a value is."""
-    return ~(values <= bounds + 1e-9 * np.abs(bounds) + 1e-15)
+    return ~(np.asarray(values) <= bounds + 1e-9 * np.abs(bounds) + 1e-15)
 
 
-def is_violated(values: Floats, bounds: Floats, sense: Sense, delta: float) -> bool:
-    over = exceeds(values, bounds)
-    count, trials = int(over.sum()), len(values)
-    if not count or sense == Sense.SURE:
-        return count > 0
-    if sense == Sense.PROBABILITY:
-        return bool(special.bdtrc(count - 1, trials, delta) < SIGNIFICANCE)
-    excess = values - bounds
-    if not np.isfinite(excess).all() or trials == 1:
-        return True
-    half_width = special.stdtrit(trials - 1, 1 - SIGNIFICANCE / 2) * excess.std(ddof=1) / math.sqrt(trials)
-    return bool(excess.mean() - half_width > 0)
+def judge_trials(
+    values: Floats, bounds: Floats, sense: Sense, delta: float, events: bool = False
+) -> tuple[Verdict, float, str]:
+    """The verdict on one cell; how near it comes to the bound, which is at 1; and the evidence.
+
+    With `events`, each value only says whether something happened.
+    """
+    over, trials = int(exceeds(values, bounds).sum()), len(values)
+    counted = f"{over:,} of {trials:,} trials are above the bound"
+    if sense is Sense.SURE:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            nearest = float(np.nan_to_num(values / bounds, nan=0.0).max())
+        return Verdict.VIOLATED if over else Verdict.HOLDS, nearest, counted
+    if sense is Sense.PROBABILITY:
+        verdict, limit = _judge_share(over, trials, delta)
+        return (
+            verdict,
+            limit / delta,
+            f"{counted}, a share of at most {limit:.3g} where {delta:g} is allowed",
+        )
+    bound = float(np.mean(bounds))
+    if not np.isfinite(values - bounds).all():
+        return Verdict.VIOLATED, np.inf, "a trial gave no value"
+    if events and np.ptp(bounds) == 0 and 0 < bound < 1:
+        # A share of rare events: their spread says too little of it.
+        verdict, limit = _judge_share(int(values.sum()), trials, bound)
+    else:
+        excess = summarise(values - bounds, Statistic.MEAN)
+        limit = bound + excess.high
+        violated = not excess.is_open and excess.span(SIGNIFICANCE / 2)[0] > 0
+        verdict = _verdict(violated, not exceeds(limit, bound))
+    evidence = f"the mean is {values.mean():.3g}, and at most {limit:.3g}, against {bound:.3g}"
+    return verdict, limit / bound if bound else limit, evidence
+
+
+def _judge_share(count: int, trials: int, allowed: float) -> tuple[Verdict, float]:
+    """By the binomial law. The upper limit is Clopper and Pearson's."""
+    limit = float(special.bdtri(count, trials, TAIL)) if count < trials else 1.0
+    violated = count > 0 and special.bdtrc(count - 1, trials, allowed) < SIGNIFICANCE
+    return _verdict(violated, limit <= allowed), limit
+
+
+def _verdict(violated: bool, cleared: bool) -> Verdict:
+    return Verdict.VIOLATED if violated else Verdict.HOLDS if cleared else Verdict.INCONCLUSIVE

@@ -1,18 +1,19 @@
-"""Sample complexity: the least cost at which the (1 - delta) quantile of the loss is at most epsilon."""
+"""Sample complexity: the least cost at which the loss's 1 - delta quantile is at most epsilon."""
 
-import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from suite.analysis.bootstrap import Estimate, summarise
+from suite.analysis.intervals import TAIL, Estimate, summarise
+from suite.analysis.stalls import STALL_SPAN, has_floor
 from suite.arrays import Array, Floats
-from suite.results.terms import Status
+from suite.results.terms import Statistic, Status
 
-STALL_SPAN = 8
-STALL_SLOPE = -0.15
 CHANCE_LEVEL = 0.45
+# How many steps beyond the largest size tried a replicate may be followed.
+_FURTHEST_STEPS = 2
 
 
 def reaches(loss: Floats | float, epsilon: float) -> Array:
@@ -28,60 +29,90 @@ class LearningCurve:
         self.sizes = self.rows["n"].unique()
         self.epsilon = epsilon
         self.delta = delta
-        self.quantiles = self.summary("loss", "quantile")
+        self.losses = self.summary("loss", Statistic.QUANTILE)
+        self.quantiles = np.array([loss.samples for loss in self.losses])
 
-    def summary(self, column: str, statistic: str) -> Floats:
-        """One row for each n: the statistic, then its replicates."""
-        table = self.rows[column].to_numpy(dtype=float).reshape(len(self.sizes), -1)
-        return np.array([summarise(values, statistic, self.delta) for values in table])
+    def summary(self, column: str, statistic: Statistic) -> list[Estimate]:
+        """The statistic of a column at each n."""
+        return [summarise(values, statistic, self.delta) for values in self._table(column)]
+
+    def _table(self, column: str) -> Floats:
+        return self.rows[column].to_numpy(dtype=float).reshape(len(self.sizes), -1)
 
     @cached_property
     def reached(self) -> bool:
+        """Whether the measured quantile is at most epsilon at any n."""
         return bool(reaches(self.quantiles[:, 0], self.epsilon).any())
 
     def status(self, control_succeeds: bool = False) -> Status:
+        """At chance level a flat curve may not have begun to fall, unless a control got there."""
         if self.reached:
             return Status.REACHED
-        return (
-            Status.STALLED if self._is_flat() and (control_succeeds or self._has_left_chance()) else Status.NOT_REACHED
-        )
+        stalled = (control_succeeds or self._has_left_chance()) and self._has_floor()
+        return Status.STALLED if stalled else Status.NOT_REACHED
 
     def cost(self, column: str = "draws", control_succeeds: bool = False) -> Estimate:
-        """The column's value where the curve first reaches epsilon, or at the cap if it never does."""
-        # The median, because one trial that was interrupted can take many times longer than the rest.
-        costs = self.summary(column, "median" if column == "seconds" else "mean")
-        if not self.reached or len(self.sizes) == 1:
-            return Estimate(costs[-1], self.status(control_succeeds))
+        """The column's value where the curve first reaches epsilon, or else at the cap."""
+        # The median, because one trial that was interrupted can take many times longer than the
+        # rest.
+        summaries = self.summary(
+            column, Statistic.MEDIAN if column == "seconds" else Statistic.MEAN
+        )
+        if not self.reached:
+            return replace(summaries[-1], status=self.status(control_succeeds))
+        ends = {"open_below": self.losses[0].open_below, "open_above": self._is_open_above()}
+        costs = np.array([summary.samples for summary in summaries])
+        if len(self.sizes) == 1:
+            return Estimate(costs[0], Status.REACHED, **ends)
         upper, fraction = self._crossing
         replicate = np.arange(costs.shape[1])
         before, after = costs[upper - 1, replicate], costs[upper, replicate]
         with np.errstate(divide="ignore", invalid="ignore"):
             on_log_axes = before * (after / before) ** fraction
-        return Estimate(np.where((before > 0) & (after > 0), on_log_axes, before + (after - before) * fraction))
+        straight = before + (after - before) * fraction
+        return Estimate(
+            np.where((before > 0) & (after > 0), on_log_axes, straight), Status.REACHED, **ends
+        )
 
     @cached_property
     def _crossing(self) -> tuple[Array, Floats]:
-        """For each replicate, the first n that reaches epsilon and how far along the step to it that happens."""
+        """For each replicate, the first n that reaches epsilon, and where in that step it does."""
         below = reaches(self.quantiles, self.epsilon)
-        upper = np.where(below.any(axis=0), np.maximum(below.argmax(axis=0), 1), len(self.sizes) - 1)
+        upper = np.where(
+            below.any(axis=0), np.maximum(below.argmax(axis=0), 1), len(self.sizes) - 1
+        )
         replicate = np.arange(below.shape[1])
         height = np.log(np.maximum(self.quantiles / self.epsilon, 1e-3))
         before, after = height[upper - 1, replicate], height[upper, replicate]
         fraction = before / np.maximum(before - after, 1e-12)
-        # A replicate that crosses outside the sizes tried is extrapolated, along the measured curve's slope
-        # because its own is too noisy. If the measurement reaches epsilon at the first n, no n is lower.
+        # A replicate that crosses outside the sizes tried is extrapolated, along the measured
+        # curve's slope because its own is too noisy. If the measurement reaches epsilon at the
+        # first n, no n is lower.
         fall = np.maximum(height[upper - 1, 0] - height[upper, 0], 1e-12)
         early = 0 if below[0, 0] else np.maximum(before / fall, -1)
-        late = 1 + np.minimum(after / fall, 2)
-        return upper, np.where(below[0], early, np.where(below.any(axis=0), np.minimum(fraction, 1), late))
+        late = 1 + np.minimum(after / fall, _FURTHEST_STEPS)
+        return upper, np.where(
+            below[0], early, np.where(below.any(axis=0), np.minimum(fraction, 1), late)
+        )
 
-    def _is_flat(self) -> bool:
-        earlier = np.flatnonzero(self.sizes <= self.sizes[-1] // STALL_SPAN)
-        if not len(earlier) or reaches(Estimate(self.quantiles[-1]).low, self.epsilon):
-            return False
-        fall = np.log(np.maximum(self.quantiles[-1], 1e-300) / np.maximum(self.quantiles[earlier[-1]], 1e-300))
-        return Estimate(fall / math.log(self.sizes[-1] / self.sizes[earlier[-1]])).low > STALL_SLOPE
+    def _is_open_above(self) -> bool:
+        """Too few trials give no upper limit, and nor do replicates still far from epsilon."""
+        if len(self.sizes) == 1:
+            lost = ~reaches(self.quantiles[0], self.epsilon)
+        else:
+            lost = self._crossing[1] >= 1 + _FURTHEST_STEPS
+        return self.losses[0].open_above or bool(lost.mean() > TAIL)
+
+    def _has_floor(self) -> bool:
+        cap, table = self.sizes[-1], self._table("loss")
+        wanted = [cap // STALL_SPAN**2, cap // STALL_SPAN, cap]
+        tried = [np.flatnonzero(self.sizes == n) for n in wanted]
+        losses = [table[found[0]] for found in tried if len(found)]
+        return len(tried[1]) > 0 and has_floor(losses, cap / wanted[1], self.epsilon, self.delta)
 
     def _has_left_chance(self) -> bool:
         column = "disagreement" if "disagreement" in self.rows else "loss"
-        return Estimate(self.summary(column, "quantile")[-1]).high < CHANCE_LEVEL
+        return (
+            summarise(self._table(column)[-1], Statistic.QUANTILE, self.delta).span()[1]
+            < CHANCE_LEVEL
+        )

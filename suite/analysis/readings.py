@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from suite.analysis.bootstrap import Estimate, summarise
 from suite.analysis.complexity import LearningCurve
+from suite.analysis.intervals import Estimate, summarise
+from suite.analysis.optimum import best_possible
 from suite.analysis.slopes import SCALES
 from suite.results.cell import Cell
 from suite.results.records import OF_CONTROL, CheckRecord, Curve, Point
-from suite.results.terms import Status
+from suite.results.terms import Statistic, Status
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,15 @@ class Reading:
     reference: float | None
     rows: pd.DataFrame
     curve: LearningCurve | None
+    # What the best possible learner pays, where that is known.
+    best_possible: float | None = None
+    # For a time: that of a fit so small that it is all overhead.
+    overhead: float | None = None
+
+    @property
+    def multiple(self) -> float | None:
+        """The cost over the best possible one."""
+        return self.estimate.value / self.best_possible if self.best_possible else None
 
     @property
     def failures(self) -> int:
@@ -34,22 +44,24 @@ class Reading:
 
 
 def estimate(cell: Cell, rows: pd.DataFrame, quantity: str, statistic: str = "mean") -> Estimate:
-    """A cell's figure: the cost of reaching epsilon if it searches, or else a statistic of its trials."""
+    """The cost of reaching epsilon if the cell searches, or else a statistic of its trials."""
     rows = _with_column(rows, quantity)
     if cell.searches and cell.epsilon is not None:
         return LearningCurve(rows, cell.epsilon, cell.delta).cost(quantity)
     values = rows[quantity].to_numpy(dtype=float)
     known = values[np.isfinite(values)]
     if not len(known):
-        return Estimate(summarise(np.array([np.nan]), "max"), Status.NOT_REACHED)
-    samples = summarise(known, "median" if quantity == "seconds" else statistic, cell.delta)
-    return Estimate(samples, Status.REACHED if len(known) == len(values) else Status.NOT_REACHED)
+        return replace(summarise(known, Statistic.MEAN), status=Status.NOT_REACHED)
+    found = summarise(known, Statistic.MEDIAN if quantity == "seconds" else statistic, cell.delta)
+    return found if len(known) == len(values) else replace(found, status=Status.NOT_REACHED)
 
 
 class Reader:
     """Reads each cell of a claim once. `rows_of` gives None for a cell that was not measured."""
 
-    def __init__(self, cells: dict[str, Cell], rows_of: Callable[[str], pd.DataFrame | None]) -> None:
+    def __init__(
+        self, cells: dict[str, Cell], rows_of: Callable[[str], pd.DataFrame | None]
+    ) -> None:
         self.cells = cells
         self.rows = {key: rows for key in cells if (rows := rows_of(key)) is not None}
         self.curves = {
@@ -81,7 +93,9 @@ class Reader:
         curve = self.curves.get(point.cell)
         if curve is not None and check.quantity in curve.rows:
             control = self.curves.get(point.control or "")
-            measured = curve.cost(check.quantity, control_succeeds=control is not None and control.reached)
+            measured = curve.cost(
+                check.quantity, control_succeeds=control is not None and control.reached
+            )
         else:
             measured = estimate(cell, rows, check.quantity, check.statistic)
 
@@ -91,13 +105,24 @@ class Reader:
             return float(_with_column(rows, formula.column)[formula.column].mean())
 
         scale = SCALES.get(check.axis.scale)
-        stated, reference = level(check.stated, point.stated), level(check.reference, point.reference)
+        stated, reference = (
+            level(check.stated, point.stated),
+            level(check.reference, point.reference),
+        )
         x = scale(point.value) if scale else None
-        return Reading(cell, point.value, x, measured, stated, reference, rows, curve)
+        tiny = self.rows.get(point.control or "") if check.is_timing else None
+        overhead = None if tiny is None else float(tiny["seconds"].median())
+        best = best_possible(cell, check.quantity)
+        return Reading(
+            cell, point.value, x, measured, stated, reference, rows, curve, best, overhead
+        )
 
 
 def _with_column(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-    """A cell in which every trial failed lacks the trial's own columns. Anywhere else that is a mistake."""
+    """A cell in which every trial failed lacks the trial's own columns.
+
+    Anywhere else that is a mistake.
+    """
     if column in rows:
         return rows
     if rows["failure"].isna().any():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from suite.analysis.bootstrap import Estimate
+from suite.analysis.intervals import Estimate
 from suite.analysis.verdicts import Outcome
 from suite.arrays import Floats
 from suite.results.terms import Status
@@ -39,7 +39,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Rival:
-    """A learner that reaches some of the problems, and its cost there over that of the chosen one."""
+    """A learner that reaches some problems, and its cost there over the chosen one's."""
 
     learner: str
     reached: int
@@ -48,12 +48,13 @@ class Rival:
 
 @dataclass(frozen=True)
 class Choice:
-    """The cheapest of the learners that reach the most problems, and those not measurably dearer."""
+    """The cheapest learner that reaches the most problems, and those not measurably dearer."""
 
     learner: str
     reached: int
     tied: list[str]
-    # Of the learners that reach fewer, but at least half as many, the one that saves most, if it surely saves.
+    # Of the learners that reach fewer, but at least half as many, the one that saves most, if it
+    # surely saves.
     specialist: Rival | None
 
 
@@ -66,7 +67,7 @@ def standings(outcomes: Sequence[Outcome]) -> list[Standing]:
             reading.cell["nu"],
             reading.estimate.status,
             {name: reading.curve.cost(name) for name in COSTS},
-            Estimate(reading.curve.quantiles[-1]),
+            reading.curve.losses[-1],
         )
         for outcome in outcomes
         for reading in outcome.readings
@@ -83,18 +84,30 @@ def cheapest(entries: Sequence[Standing], cost: str) -> Choice | None:
     for entry in entries:
         if entry.reached:
             # A coarse clock can give a time of 0.
-            logs.setdefault(entry.learner, {})[entry.problem] = np.log(np.maximum(entry.costs[cost].samples, 1e-9))
+            logs.setdefault(entry.learner, {})[entry.problem] = np.log(
+                np.maximum(entry.costs[cost].samples, 1e-9)
+            )
     if not logs:
         return None
 
     def against(name: str, other: str) -> Rival:
-        gaps = [logs[name][problem] - logs[other][problem] for problem in logs[name] if problem in logs[other]]
-        return Rival(name, len(logs[name]), Estimate(np.exp(np.mean(gaps or [np.zeros(2)], axis=0))))
+        gaps = [
+            logs[name][problem] - logs[other][problem]
+            for problem in logs[name]
+            if problem in logs[other]
+        ]
+        return Rival(
+            name, len(logs[name]), Estimate(np.exp(np.mean(gaps or [np.zeros(2)], axis=0)))
+        )
 
     most = max(map(len, logs.values()))
     widest = [name for name in logs if len(logs[name]) == most]
     best = min(widest, key=lambda name: against(name, widest[0]).ratio.value)
-    rivals = sorted((against(name, best) for name in logs if name != best), key=lambda rival: rival.ratio.value)
+    rivals = sorted(
+        (against(name, best) for name in logs if name != best), key=lambda rival: rival.ratio.value
+    )
     tied = [rival.learner for rival in rivals if rival.reached == most and rival.ratio.low <= 1]
-    saving = [rival for rival in rivals if most / 2 <= rival.reached < most and rival.ratio.high < 1]
+    saving = [
+        rival for rival in rivals if most / 2 <= rival.reached < most and rival.ratio.high < 1
+    ]
     return Choice(best, most, tied, saving[0] if saving else None)

@@ -8,7 +8,10 @@ from suite.analysis.verdicts import Outcome
 
 
 def sweep_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
-    """A row for each learner and value. Where a target was missed, `measured` is the cost at the cap."""
+    """A row for each learner and value.
+
+    Where a target was missed, `measured` is the cost at the cap.
+    """
     return pd.DataFrame(
         {
             "learner": outcome.series,
@@ -22,6 +25,8 @@ def sweep_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
             "exponent": outcome.exponent and outcome.exponent.value,
             "exponent_low": outcome.exponent and outcome.exponent.low,
             "exponent_high": outcome.exponent and outcome.exponent.high,
+            "best_possible": reading.best_possible,
+            "multiple_of_best": reading.multiple,
             "failed_trials": reading.failures,
             "cell": reading.cell.key,
         }

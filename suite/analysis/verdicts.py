@@ -1,25 +1,29 @@
 """From a stored claim and its rows to one outcome for each check and series."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from suite.analysis.bootstrap import Estimate
-from suite.analysis.bounds import exceeds, is_violated
+from suite.analysis.intervals import Estimate
+from suite.analysis.optimum import LABELS
 from suite.analysis.readings import Reader, Reading
-from suite.analysis.slopes import rate_verdict, slope
+from suite.analysis.rules import rule
+from suite.analysis.slopes import slope
 from suite.results.records import CheckRecord, ClaimRecord, Point
 from suite.results.store import Run
-from suite.results.terms import Kind, Sense, Status, Verdict
+from suite.results.terms import Status, Verdict
 
 _SEVERITY = {Status.REACHED: 0, Status.NOT_REACHED: 1, Status.STALLED: 2}
+_PASSES = (Verdict.TIGHT, Verdict.SLACK, Verdict.HOLDS)
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What one check found of one series."""
+
     claim: str
     check: CheckRecord
     learner: str
@@ -32,15 +36,37 @@ class Outcome:
 
     @property
     def against_expectation(self) -> bool:
-        if self.check.expected is None or self.verdict is Verdict.INCONCLUSIVE:
-            return False
-        return (self.verdict == Verdict.VIOLATED) != (self.check.expected == "violated")
+        """Whether it contradicts the source.
+
+        A foil that passes only shows that the test is weak.
+        """
+        if self.check.expected == "violated":
+            return self.verdict in _PASSES and not self.check.foil
+        return self.check.expected == "holds" and self.verdict is Verdict.VIOLATED
 
     @property
     def every_trial_failed(self) -> bool:
-        return bool(self.readings) and all(reading.failures == len(reading.rows) for reading in self.readings)
+        return bool(self.readings) and all(
+            reading.failures == len(reading.rows) for reading in self.readings
+        )
+
+    @property
+    def multiple_of_best(self) -> str:
+        """In words, the cost over the best possible learner's, where that is known."""
+        reached = [one for one in self.readings if one.estimate.status is Status.REACHED]
+        multiples = sorted(one.multiple for one in reached if one.multiple)
+        if not multiples:
+            return ""
+        ends = " to ".join(
+            dict.fromkeys(f"{float(f'{one:.2g}'):,g}" for one in (multiples[0], multiples[-1]))
+        )
+        return (
+            f"{ends} times "
+            f"{'the best possible draws' if self.check.quantity == 'draws' else LABELS['labels']}"
+        )
 
     def describe(self) -> dict[str, Any]:
+        """The outcome as a row of the verdicts' table and of --json."""
         return {
             "claim": self.claim,
             "learner": self.learner,
@@ -57,44 +83,80 @@ class Outcome:
             "stated_exponent": self.stated_exponent,
             "verdict": self.verdict,
             "expected": self.check.expected,
+            "foil": self.check.expected == "violated",
+            "timing": self.check.is_timing,
             "against_expectation": self.against_expectation,
             "every_trial_failed": self.every_trial_failed,
             "detail": self.detail,
+            "multiple_of_best": self.multiple_of_best,
             "quantity_label": self.check.quantity_label,
             "axis_label": self.check.axis.label,
         }
 
 
 def judge_stored(run: Run, claim: ClaimRecord) -> list[Outcome]:
+    """The outcomes of one claim of a stored run."""
     return judge(claim, lambda cell: run.rows(cell) if run.has(cell) else None)
 
 
 def judge(claim: ClaimRecord, rows_of: Callable[[str], pd.DataFrame | None]) -> list[Outcome]:
+    """An outcome for each check and series.
+
+    `rows_of` gives None for a cell that was not measured.
+    """
     reader = Reader(claim.cells, rows_of)
     outcomes = []
     for check in claim.checks:
         for series in dict.fromkeys(point.series for point in check.points):
             points = [point for point in check.points if point.series == series]
             outcomes.append(_outcome(claim, check, points, reader))
-    return outcomes
+    return [_discounted(outcome, outcomes) for outcome in outcomes]
 
 
-def _outcome(claim: ClaimRecord, check: CheckRecord, points: list[Point], reader: Reader) -> Outcome:
+def _discounted(outcome: Outcome, outcomes: list[Outcome]) -> Outcome:
+    """A pass says nothing if something that is known to be wrong passes too."""
+    if outcome.check.expected != "holds" or outcome.verdict not in _PASSES:
+        return outcome
+    for foil in outcomes:
+        # A busy machine can turn a timing, which must not touch what repeats exactly.
+        concerned = outcome.check.is_timing or not foil.check.is_timing
+        if foil.check.expected == "violated" and foil.verdict in _PASSES and concerned:
+            reason = (
+                f"it would read {outcome.verdict}, but its foil passes too "
+                f"({foil.check.title or foil.series})"
+            )
+            return replace(
+                outcome, verdict=Verdict.UNINFORMATIVE, detail=f"{reason}; {outcome.detail}"
+            )
+    return outcome
+
+
+def _outcome(
+    claim: ClaimRecord, check: CheckRecord, points: list[Point], reader: Reader
+) -> Outcome:
     by_point = [list(reader.readings(check, point)) for point in points]
     every = [reading for readings in by_point for reading in readings]
     readings = _worst_at_each_value(every)
     missing = sum(not readings for readings in by_point)
 
-    verdict, detail = _JUDGES[check.kind](check, readings if check.kind is Kind.RATE else every)
+    verdict, detail = rule(check, readings, every)
     if missing:
-        verdict = verdict if verdict in (Verdict.VIOLATED, Verdict.EXHIBIT) else Verdict.INCONCLUSIVE
+        verdict = (
+            verdict if verdict in (Verdict.VIOLATED, Verdict.EXHIBIT) else Verdict.INCONCLUSIVE
+        )
         detail = f"{missing} of {len(points)} cells have no measurement"
-    if check.expected is None and verdict in (Verdict.TIGHT, Verdict.SLACK, Verdict.HOLDS):
+    if check.expected is None and verdict in _PASSES:
         verdict = Verdict.SURVIVES
-    if failures := sum(reading.failures for reading in {reading.cell.key: reading for reading in every}.values()):
+    if failures := sum(
+        reading.failures for reading in {reading.cell.key: reading for reading in every}.values()
+    ):
         detail = "; ".join(filter(None, [detail, f"{failures} failed trials"]))
 
-    fitted = [reading for reading in readings if reading.estimate.status == Status.REACHED and reading.x is not None]
+    fitted = [
+        reading
+        for reading in readings
+        if reading.estimate.status == Status.REACHED and reading.x is not None
+    ]
     x = [reading.x or 0.0 for reading in fitted]
     exponent = slope(x, [reading.estimate for reading in fitted])
     stated = slope(x, [Estimate(np.full(2, reading.stated or 0.0)) for reading in fitted])
@@ -113,62 +175,13 @@ def _outcome(claim: ClaimRecord, check: CheckRecord, points: list[Point], reader
 
 
 def _worst_at_each_value(readings: list[Reading]) -> list[Reading]:
-    """Where a theorem says "any adversary", several cells share a point, and the costliest counts."""
+    """Where a theorem says "any adversary", cells share a point, and the costliest counts."""
     worst = {}
-    for reading in sorted(readings, key=lambda one: (_SEVERITY[one.estimate.status], one.estimate.value)):
+    for reading in sorted(
+        readings, key=lambda one: (_SEVERITY[one.estimate.status], one.estimate.value)
+    ):
         worst[reading.value] = reading
-    in_given_order = [worst[value] for value in dict.fromkeys(reading.value for reading in readings)]
-    return sorted(in_given_order, key=lambda reading: reading.x or 0.0)
-
-
-def _unreached(readings: list[Reading]) -> str:
-    statuses = [reading.estimate.status for reading in readings]
-    counted = [
-        f"{status} at {statuses.count(status)}" for status in (Status.STALLED, Status.NOT_REACHED) if status in statuses
+    in_given_order = [
+        worst[value] for value in dict.fromkeys(reading.value for reading in readings)
     ]
-    return f"{' and '.join(counted)} of {len(readings)} points" if counted else ""
-
-
-def _judge_rate(check: CheckRecord, readings: list[Reading]) -> tuple[Verdict, str]:
-    verdict, excess = rate_verdict(
-        [reading.x or 0.0 for reading in readings],
-        [reading.estimate for reading in readings],
-        [reading.stated or np.nan for reading in readings],
-    )
-    fit = f"slope of measured ÷ stated {excess.value:+.2f} [{excess.low:+.2f}, {excess.high:+.2f}]" if excess else ""
-    return verdict, "; ".join(filter(None, [fit, _unreached(readings)]))
-
-
-def _judge_limit(check: CheckRecord, readings: list[Reading]) -> tuple[Verdict, str]:
-    statuses = {reading.estimate.status for reading in readings}
-    if statuses == {Status.REACHED}:
-        several = len({reading.value for reading in readings}) > 1 and readings[0].x is not None
-        return Verdict.HOLDS, "reached at every point; polynomial growth not tested" if several else "reached"
-    return (Verdict.VIOLATED if Status.STALLED in statuses else Verdict.INCONCLUSIVE), _unreached(readings)
-
-
-def _judge_bound(check: CheckRecord, readings: list[Reading]) -> tuple[Verdict, str]:
-    violated, undecided, over, count = False, False, 0, 0
-    for reading in readings:
-        if reading.curve is not None:
-            values, bounds = np.array([reading.estimate.low]), np.array([reading.stated])
-            violated |= bool(exceeds(values, bounds).any())
-            undecided |= reading.estimate.status != Status.REACHED
-        else:
-            column = check.stated.column if check.stated else None
-            values = reading.rows[check.quantity].to_numpy(dtype=float)
-            bounds = np.broadcast_to(reading.rows.get(column, reading.stated), len(values)).astype(float)
-            violated |= is_violated(values, bounds, check.sense or Sense.SURE, reading.cell.delta)
-        over += int(exceeds(values, bounds).sum())
-        count += len(values)
-    verdict = Verdict.VIOLATED if violated else Verdict.INCONCLUSIVE if undecided else Verdict.HOLDS
-    sense = {"expectation": "; the bound is on the mean", "probability": "; the bound allows a share of δ"}
-    return verdict, f"{over:,} of {count:,} values above the bound{sense.get(check.sense or '', '')}"
-
-
-_JUDGES: dict[Kind, Callable[[CheckRecord, list[Reading]], tuple[Verdict, str]]] = {
-    Kind.RATE: _judge_rate,
-    Kind.LIMIT: _judge_limit,
-    Kind.BOUND: _judge_bound,
-    Kind.EXHIBIT: lambda check, readings: (Verdict.EXHIBIT, _unreached(readings)),
-}
+    return sorted(in_given_order, key=lambda reading: reading.x or 0.0)

@@ -1,6 +1,7 @@
 """What the commands do, as functions that return data frames and figures.
 
-A learner is a built-in name, a reference such as ``"my.py:Mine"``, or the class, function or instance itself.
+A learner is a built-in name, a reference such as ``"my.py:Mine"``, or the class, function or
+instance itself.
 """
 
 from importlib import import_module

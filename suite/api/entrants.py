@@ -17,9 +17,13 @@ class Entrant(NamedTuple):
     settings: dict[str, Any]
 
 
-def entrants(learners: Any, settings: dict[str, Any], workers: Workers, labels: Sequence[str] = ()) -> list[Entrant]:
+def entrants(
+    learners: Any, settings: dict[str, Any], workers: Workers, labels: Sequence[str] = ()
+) -> list[Entrant]:
     """A setting goes to each learner that has it, or to the one that "LEARNER.name" addresses."""
-    references = [reference(one) for one in (learners if isinstance(learners, list | tuple) else [learners])]
+    references = [
+        reference(one) for one in (learners if isinstance(learners, list | tuple) else [learners])
+    ]
     if not references:
         raise InputError("give at least one --learner")
     for learner in references:
@@ -31,13 +35,17 @@ def entrants(learners: Any, settings: dict[str, Any], workers: Workers, labels: 
         address, _, name = key.rpartition(".")
         if address:
             chosen = [one for one in entered if one.label == address]
-            chosen = chosen or [one for one in entered if address in (one.learner, one.learner.rpartition(":")[2])]
+            chosen = chosen or [
+                one for one in entered if address in (one.learner, one.learner.rpartition(":")[2])
+            ]
             if not chosen:
                 names = ", ".join(one.label for one in entered)
                 raise InputError(f"--set {key} is for {address!r}, and the learners are {names}")
         else:
             # If none has it, each is given it, and the first says which parameters it has.
-            chosen = [one for one in entered if len(entered) > 1 and _has(one, name, workers)] or entered
+            chosen = [
+                one for one in entered if len(entered) > 1 and _has(one, name, workers)
+            ] or entered
         for entrant in chosen:
             entrant.settings[name] = value
     return entered
@@ -51,7 +59,9 @@ def labels_of(references: Sequence[str], given: Sequence[str] = ()) -> list[str]
     """A learner goes by its name, and by its place in the list too if another has that name."""
     if given:
         if len(given) != len(references) or len(set(given)) < len(given) or not all(given):
-            raise InputError(f"give each of the {len(references)} learners its own --label, or none")
+            raise InputError(
+                f"give each of the {len(references)} learners its own --label, or none"
+            )
         return list(given)
     names = list(map(display_name, references))
     counts = Counter(names)

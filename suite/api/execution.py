@@ -28,7 +28,9 @@ class Engine:
 
     def check(self, claims: Sequence[ClaimRecord]) -> dict[str, str]:
         """Refuse whatever would stop a cell. Returns what identifies the users' code in them."""
-        return self.workers.check({k: c for claim in claims for k, c in claim.cells.items()}.values())
+        return self.workers.check(
+            {k: c for claim in claims for k, c in claim.cells.items()}.values()
+        )
 
     def measure(
         self,
@@ -40,7 +42,10 @@ class Engine:
         command: Sequence[str],
         out: str | Path | None,
     ) -> Path:
-        """Measure the cells that the folder lacks, and return it. `profile` starts its default name."""
+        """Measure the cells that the folder lacks, and return it.
+
+        `profile` starts its default name.
+        """
         cells = {key: cell for claim in claims for key, cell in claim.cells.items()}
         manifest = new_manifest(claims, seed, profile, shlex.join(command), user_code)
         folder = Path(out) if out else default_folder(manifest, claims)
@@ -62,7 +67,9 @@ def engine(jobs: int | None, time_limit: float | None, scheduler: str | None) ->
         yield Engine(workers, cluster)
 
 
-def option_words(flag: str, values: dict[str, Any], spell: Callable[[Any], str] = repr) -> list[str]:
+def option_words(
+    flag: str, values: dict[str, Any], spell: Callable[[Any], str] = repr
+) -> list[str]:
     """A repeated KEY=VALUE option, as the command that reproduces a run spells it."""
     return [word for name, value in values.items() for word in (flag, f"{name}={spell(value)}")]
 

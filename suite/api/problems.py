@@ -19,8 +19,10 @@ from suite.results.cell import Cell
 _LARGEST_FILE_BYTES = 2**22
 
 
-def chosen_problem(problem: Any = None, options: dict[str, Any] | None = None, **usual: Any) -> Problem:
-    """The problem that --problem names, with the --with options and those of `usual` that are given."""
+def chosen_problem(
+    problem: Any = None, options: dict[str, Any] | None = None, **usual: Any
+) -> Problem:
+    """The problem that --problem names, with the --with options and any of `usual`."""
     problem, options = with_table_read(problem, options or {})
     given = {name: value for name, value in usual.items() if value is not None}
     if twice := given.keys() & options.keys():

@@ -29,7 +29,9 @@ class Results(Run):
     @property
     def verdicts(self) -> pd.DataFrame:
         """A row for each check and series."""
-        return pd.DataFrame(outcome.describe() for outcomes in self.outcomes.values() for outcome in outcomes)
+        return pd.DataFrame(
+            outcome.describe() for outcomes in self.outcomes.values() for outcome in outcomes
+        )
 
     @property
     def points(self) -> pd.DataFrame:
@@ -41,8 +43,15 @@ class Results(Run):
 
     def failures(self, learner: str) -> tuple[pd.Series, int]:
         """The messages of this learner's failed trials, and the number of all its trials."""
-        keys = {key: None for claim in self.claims for key, cell in claim.cells.items() if cell.learner == learner}
-        messages = pd.concat(self.rows(key).drop_duplicates(["n", "trial"])["failure"] for key in keys)
+        keys = {
+            key: None
+            for claim in self.claims
+            for key, cell in claim.cells.items()
+            if cell.learner == learner
+        }
+        messages = pd.concat(
+            self.rows(key).drop_duplicates(["n", "trial"])["failure"] for key in keys
+        )
         return messages.dropna(), len(messages)
 
     def figures(self) -> list["Figure"]:

@@ -56,7 +56,9 @@ def run(
         with opened_claims(asked) as (chosen, claim_code):
             substitute = Substitute(settings=settings)
             if learner:
-                substitute = Substitute(learner, settings, measuring.workers.traits(learner, settings))
+                substitute = Substitute(
+                    learner, settings, measuring.workers.traits(learner, settings)
+                )
             records, skipped = substitute.records(chosen, chosen_profile, named=bool(asked))
             user_code = claim_code.hashes() | measuring.check(records)
         if settings and not any(cell.learner for one in records for cell in one.cells.values()):
@@ -66,17 +68,23 @@ def run(
         for reason in skipped:
             warnings.warn(f"left out {reason}", stacklevel=2)
 
-        words = ["pacbench", "run", *(one.name if isinstance(one, Claim) else str(one) for one in asked)]
+        words = [
+            "pacbench",
+            "run",
+            *(one.name if isinstance(one, Claim) else str(one) for one in asked),
+        ]
         words += ["--profile", profile, "--seed", str(seed)]
         words += ["--learner", learner] if learner else []
         words += ["--time-limit", f"{time_limit:g}"] if time_limit is not None else []
         words += option_words("--set", settings)
-        folder = measuring.measure(records, user_code, seed=seed, profile=profile, command=words, out=out)
+        folder = measuring.measure(
+            records, user_code, seed=seed, profile=profile, command=words, out=out
+        )
     return Results(folder)
 
 
 def _require_typesetting(claim: ClaimRecord) -> None:
-    """A formula that matplotlib cannot draw stops the run before it starts, and not at the report."""
+    """A formula that matplotlib cannot draw stops the run now, and not at the report."""
     from matplotlib.cbook import is_math_text
     from matplotlib.mathtext import MathTextParser
 
@@ -86,4 +94,6 @@ def _require_typesetting(claim: ClaimRecord) -> None:
             try:
                 MathTextParser("path").parse(text)
             except ValueError as error:
-                raise InputError(f"{claim.name}: cannot typeset {text}: {str(error).splitlines()[-1]}") from error
+                raise InputError(
+                    f"{claim.name}: cannot typeset {text}: {str(error).splitlines()[-1]}"
+                ) from error

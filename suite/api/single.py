@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from suite.analysis.bootstrap import Estimate
 from suite.analysis.complexity import LearningCurve
+from suite.analysis.optimum import best_possible
 from suite.api.problems import chosen_problem
 from suite.catalog import display_name
 from suite.errors import InputError
@@ -111,7 +111,9 @@ def default_cap(problem: Problem) -> int:
     return min(DEFAULT_MAX_N, problem.largest_n or DEFAULT_MAX_N)
 
 
-def trials(cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float | None = None) -> pd.DataFrame:
+def trials(
+    cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float | None = None
+) -> pd.DataFrame:
     """The rows of one cell."""
     with Workers(jobs, time_limit) as workers:
         workers.check([cell])
@@ -140,8 +142,10 @@ def sample_complexity(
     failures = rows["failure"].dropna()
     return result | {
         "stalled": curve.status() is Status.STALLED,
+        "optimal_draws": best_possible(cell, "draws"),
+        "fano_labels": best_possible(cell, "labels"),
         "largest_n": int(curve.sizes[-1]),
-        "quantile_at_largest_n": Estimate(curve.quantiles[-1]).value,
+        "quantile_at_largest_n": curve.losses[-1].value,
         "total_trials": len(rows),
         "failed_trials": len(failures),
         "failure": failures.iloc[-1] if len(failures) else None,

@@ -104,11 +104,16 @@ def sweep(
     group, name, values = _the_list(request)
 
     def cell(entrant: Entrant, value: Any) -> Cell:
-        given, extra = (request[key] | ({name: value} if key == group else {}) for key in ("", "with"))
+        given, extra = (
+            request[key] | ({name: value} if key == group else {}) for key in ("", "with")
+        )
         made = chosen_problem(source, extra, **{key: given[key] for key in usual})
         if given["epsilon"] is None and given["n"] is None and not isinstance(made, OnlineProblem):
             raise InputError("give a target, --epsilon, or a sample size, -n")
-        own = {key: value if one is request[group][name] else one for key, one in entrant.settings.items()}
+        own = {
+            key: value if one is request[group][name] else one
+            for key, one in entrant.settings.items()
+        }
         cap = default_cap(made) if max_n is None else max_n
         sizes = {"n": given["n"], "max_n": cap, "settings": own, "label": entrant.label}
         return Cell(entrant.learner, made, trials, given["epsilon"], delta, **sizes)
@@ -117,7 +122,9 @@ def sweep(
         entered = entrants(learners, request["set"], measuring.workers, labels)
         grid = [[cell(entrant, value) for value in values] for entrant in entered]
         axis = _axis(name.rpartition(".")[2], values, group, grid[0][0].searches)
-        record = _record(grid, values, replace(axis, label=xlabel or axis.label), quantity, ylabel, title)
+        record = _record(
+            grid, values, replace(axis, label=xlabel or axis.label), quantity, ylabel, title
+        )
         user_code = measuring.check([record])
 
         named = [] if problem is None else ["--problem", reference(problem)]
@@ -126,7 +133,9 @@ def sweep(
             words += [] if value is None else [_FLAGS.get(key, f"--{key}"), _spelt(value)]
         for flag, given in (("--with", options), ("--set", settings)):
             words += option_words(flag, given or {}, _spelt)
-        words += [word for one in entered for word in ("--learner", one.learner, "--label", one.label)]
+        words += [
+            word for one in entered for word in ("--learner", one.learner, "--label", one.label)
+        ]
         rest = {
             "quantity": quantity,
             "delta": delta,
@@ -135,8 +144,15 @@ def sweep(
             "seed": seed,
             "time-limit": time_limit,
         }
-        words += [word for key, value in rest.items() if value is not None for word in (f"--{key}", str(value))]
-        folder = measuring.measure([record], user_code, seed=seed, profile="sweep", command=words, out=out)
+        words += [
+            word
+            for key, value in rest.items()
+            if value is not None
+            for word in (f"--{key}", str(value))
+        ]
+        folder = measuring.measure(
+            [record], user_code, seed=seed, profile="sweep", command=words, out=out
+        )
     result = Sweep(folder)
     result.report()
     return result
@@ -167,11 +183,15 @@ def _the_list(request: dict[str, dict[str, Any]]) -> tuple[str, str, list[Any]]:
     if not lists:
         raise InputError("nothing is swept: give one option a list, as in --epsilon 0.08,0.04,0.02")
     if len(lists) > 1:
-        raise InputError(f"only one list can be swept, and {lists[0][1]} and {lists[1][1]} both are")
+        raise InputError(
+            f"only one list can be swept, and {lists[0][1]} and {lists[1][1]} both are"
+        )
     group, name = lists[0]
     values = [plain(value) for value in request[group][name]]
     if not 2 <= len(values) <= MOST_VALUES:
-        raise InputError(f"a list needs from 2 to {MOST_VALUES} values, and {name} has {len(values)}")
+        raise InputError(
+            f"a list needs from 2 to {MOST_VALUES} values, and {name} has {len(values)}"
+        )
     if twice := [value for i, value in enumerate(values) if value in values[:i]]:
         raise InputError(f"the list of {name} has {twice[0]} twice")
     if any(isinstance(value, dict) or value != value for value in values):
@@ -203,10 +223,16 @@ def _record(
     quantity = quantity or _usual_quantity(cells[0])
     known = STREAM_COLUMNS if isinstance(cells[0].problem, OnlineProblem) else ERROR_COLUMNS
     if quantity not in (*known, "loss", "n"):
-        raise InputError(f"the quantity must be one of {', '.join(known)}, loss or n; got {quantity!r}")
-    label = ylabel or ("" if cells[0].searches or quantity == "seconds" else f"mean {quantity.replace('_', ' ')}")
+        raise InputError(
+            f"the quantity must be one of {', '.join(known)}, loss or n; got {quantity!r}"
+        )
+    label = ylabel or (
+        "" if cells[0].searches or quantity == "seconds" else f"mean {quantity.replace('_', ' ')}"
+    )
     check = Exhibit(cells, axis, quantity=quantity, quantity_label=label, title=title, view="sweep")
-    claim = Claim(name="sweep", title=title or f"A sweep over {axis.name}", checks=lambda _: [check])
+    claim = Claim(
+        name="sweep", title=title or f"A sweep over {axis.name}", checks=lambda _: [check]
+    )
     record = claim.record(Profile.QUICK)
     # A learner without the swept parameter has one cell, which stands at every value.
     by_cell = {(point.cell, point.series): point for point in record.checks[0].points}

@@ -10,11 +10,14 @@ from suite.claims.checks import (
     D,
     Exhibit,
     Formula,
+    Level,
     Limit,
     N,
+    Polynomial,
     Rate,
 )
 from suite.claims.claim import Claim, Profile, problem
+from suite.claims.timing import runtime
 from suite.problems.base import make_problem
 from suite.results.cell import Cell
 from suite.results.records import Axis
@@ -33,11 +36,14 @@ __all__ = [
     "D",
     "Exhibit",
     "Formula",
+    "Level",
     "Limit",
     "N",
+    "Polynomial",
     "Profile",
     "Rate",
     "Scale",
     "make_problem",
     "problem",
+    "runtime",
 ]

@@ -1,10 +1,10 @@
-"""The four kinds of check. Each names its cells, and turns itself into a record that holds no code."""
+"""The kinds of check. Each names its cells, and turns itself into a record that holds no code."""
 
 import inspect
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, ClassVar, Self
 
 from suite.analysis.slopes import SCALES
 from suite.catalog import display_name
@@ -23,6 +23,7 @@ NU_LINEAR = Axis("nu", r"$\nu$", Scale.LINEAR)
 # The least factor that a rate's sweep must span. Narrower sweeps cannot tell exponents apart.
 _MIN_SPAN = {Scale.NOISE: 5, Scale.LOG: 3, Scale.LOG_INVERSE: 3}
 _USUAL_MIN_SPAN = 8
+_POLYNOMIAL_MIN_SPAN = 3
 _MIN_POINTS = 4
 _LABELS = {"seconds": "fit time (s)", "loss": "error"}
 
@@ -107,6 +108,8 @@ class Check:
         An attribute that the check reads from the learner. It cannot judge one that lacks it.
     title, note
         Its heading, and the start of its caption.
+    is_foil
+        Set by `foil`.
     view
         A module of `suite.report.views` that draws it in place of the usual panel.
     """
@@ -128,6 +131,35 @@ class Check:
     title: str = ""
     note: str = ""
     view: str | None = None
+    is_foil: bool = False
+
+    def foil(self, title: str, stated: Formula | None = None, **changes: Any) -> Self:
+        """This check with one thing wrong, which must be violated.
+
+        If it is not, the claim is uninformative.
+
+        Parameters
+        ----------
+        title
+            What is wrong, such as "without outlier removal" or "the next faster rate".
+        stated
+            Another rate or bound.
+        **changes
+            Other values for every cell, as in `Cell.but`: a learner, its settings, or a noise.
+            `cells` and `quantity` replace the check's own.
+        """
+        own: dict[str, Any] = {
+            name: changes.pop(name) for name in ("cells", "quantity") if name in changes
+        }
+        cells = [cell.but(**changes) for cell in own.pop("cells", self.cells)]
+        own |= {"quantity_label": ""} if "quantity" in own else {}
+        own |= {
+            "stated": stated or self.stated,
+            "title": f"Foil: {title}",
+            "note": "",
+            "reference": None,
+        }
+        return replace(self, cells=cells, expected="violated", is_foil=True, **own)
 
     def records(self) -> list[CheckRecord]:
         """The check as it is stored, with any exhibit that goes with it."""
@@ -144,16 +176,23 @@ class Check:
     def _record(self, sense: Sense | None = None) -> CheckRecord:
         allowed = (None,) if self.kind is Kind.EXHIBIT else ("holds", "violated", None)
         if not self.cells or self.expected not in allowed:
-            raise InputError(f"a {self.kind} needs cells, and expects 'holds' or 'violated' unless it is an exhibit")
+            raise InputError(
+                f"a {self.kind} needs cells, and expects 'holds' or 'violated' unless it is an "
+                "exhibit"
+            )
         points = list(dict.fromkeys(map(self._point, self.cells)))
         places = {(point.series, point.value) for point in points}
         if len(places) < len(points) and not (self.worst_of or self.view):
-            raise InputError(f"cells share a series and a value of {self.axis.name}; set `by` or `worst_of`")
+            raise InputError(
+                f"cells share a series and a value of {self.axis.name}; set `by` or `worst_of`"
+            )
         quantity = self.quantity
         if isinstance(quantity, str):
             quantity = Formula(_LABELS.get(quantity, quantity.replace("_", " ")), quantity)
         if quantity.column is None:
-            raise InputError("a quantity is a column of the rows, or an expression in them, as text")
+            raise InputError(
+                "a quantity is a column of the rows, or an expression in them, as text"
+            )
         return CheckRecord(
             kind=self.kind,
             quantity=quantity.column,
@@ -168,10 +207,14 @@ class Check:
             title=self.title,
             note=self.note,
             view=self.view,
+            foil=self.is_foil,
         )
 
     def _point(self, cell: Cell) -> Point:
-        parts = [cell[name] if isinstance(cell[name], str) else describe_value(name, cell[name]) for name in self.by]
+        parts = [
+            cell[name] if isinstance(cell[name], str) else describe_value(name, cell[name])
+            for name in self.by
+        ]
         series = ", ".join(filter(None, [cell.label or display_name(cell.learner), *parts]))
         return Point(
             cell=cell.key,
@@ -181,6 +224,19 @@ class Check:
             reference=self.reference.at(cell) if self.reference else None,
             control=self.control(cell).key if self.control else None,
         )
+
+
+def _require_span(record: CheckRecord, span: int) -> None:
+    scale = SCALES.get(record.axis.scale)
+    if scale is None:
+        raise InputError(f"a {record.kind} needs an axis that has a slope")
+    for series in {point.series for point in record.points if point.value is not None}:
+        x = {scale(point.value) for point in record.points if point.series == series}
+        if len(x) < _MIN_POINTS or max(x) < span * min(x) * (1 - 1e-9):
+            raise InputError(
+                f"a {record.kind} over {record.axis.name} needs {_MIN_POINTS} points or more, "
+                f"over a factor of {span}"
+            )
 
 
 def _curve(formula: Formula | None) -> Curve | None:
@@ -199,21 +255,54 @@ class Rate(Check):
     runtime: Formula | None = None
 
     def records(self) -> list[CheckRecord]:
-        record, scale = self._record(), self.axis.scale
-        if self.stated is None or scale not in SCALES:
-            raise InputError("a rate needs a stated formula, and an axis that has a slope")
-        span = _MIN_SPAN.get(scale, _USUAL_MIN_SPAN)
-        for series in {point.series for point in record.points if point.value is not None}:
-            x = {SCALES[scale](point.value) for point in record.points if point.series == series}
-            if len(x) < _MIN_POINTS or max(x) < span * min(x) * (1 - 1e-9):
-                raise InputError(
-                    f"a rate over {self.axis.name} needs {_MIN_POINTS} points or more, over a factor of {span}"
-                )
-        if record.points[0].value is None or not self.cells[0].learner or self.quantity == "seconds":
+        record = self._record()
+        if self.stated is None:
+            raise InputError("a rate needs a stated formula")
+        _require_span(record, _MIN_SPAN.get(self.axis.scale, _USUAL_MIN_SPAN))
+        if (
+            record.points[0].value is None
+            or not self.cells[0].learner
+            or record.is_timing
+            or self.is_foil
+        ):
             return [record]
         shared: dict[str, Any] = {"by": self.by, "worst_of": self.worst_of}
         timing = Exhibit(self.cells, self.axis, self.runtime, quantity="seconds", **shared)
         return [record, *timing.records()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Polynomial(Check):
+    """The cost grows as a power of the axis, and not exponentially.
+
+    It needs four points over a factor of 3. The parameters are those of `Check`.
+    """
+
+    kind = Kind.POLYNOMIAL
+
+    def records(self) -> list[CheckRecord]:
+        record = self._record()
+        _require_span(record, _POLYNOMIAL_MIN_SPAN)
+        return [record]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Level(Check):
+    """The quantity is within 15% of `stated`, an exact law with its constant.
+
+    With `at_most`, a lower value passes too. `own_learner` marks a law that says nothing of other
+    learners, so that `--learner` leaves the check as it is. The other parameters are those of
+    `Check`. For the value at which a search stalls, the quantity is "loss".
+    """
+
+    kind = Kind.LEVEL
+    at_most: bool = False
+    own_learner: bool = False
+
+    def records(self) -> list[CheckRecord]:
+        if self.stated is None:
+            raise InputError("a level needs a stated formula")
+        return [replace(self._record(), at_most=self.at_most)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -250,7 +339,10 @@ class Limit(Check):
 
 @dataclass(frozen=True, kw_only=True)
 class Exhibit(Check):
-    """Shown without a verdict. `stated` is drawn up to a constant. The parameters are those of `Check`."""
+    """Shown without a verdict.
+
+    `stated` is drawn up to a constant. The parameters are those of `Check`.
+    """
 
     kind = Kind.EXHIBIT
     expected: str | None = None

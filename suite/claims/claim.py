@@ -15,7 +15,10 @@ Value = TypeVar("Value")
 
 
 class Profile(StrEnum):
-    """How much to measure. Both budget in trials and samples, so results do not depend on the machine."""
+    """How much to measure.
+
+    Both budget in trials and samples, so results do not depend on the machine.
+    """
 
     QUICK = "quick"
     FULL = "full"
@@ -25,7 +28,9 @@ class Profile(StrEnum):
         return quick if self is Profile.QUICK else full
 
 
-def problem(d: int, marginal: Any = "gaussian", noise: Any = "none", nu: float = 0.0, **options: Any) -> Problem:
+def problem(
+    d: int, marginal: Any = "gaussian", noise: Any = "none", nu: float = 0.0, **options: Any
+) -> Problem:
     """A halfspace problem. `make_problem` makes any other.
 
     Parameters
@@ -44,28 +49,44 @@ def problem(d: int, marginal: Any = "gaussian", noise: Any = "none", nu: float =
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """Text fields are plain text in which $...$ marks mathematics, in matplotlib's subset of LaTeX."""
+    """A statement, with the checks that judge it.
+
+    Text may hold $mathematics$, in matplotlib's subset of LaTeX.
+
+    Parameters
+    ----------
+    name, title
+        Its name in commands and files, and its heading.
+    checks
+        A function from a `Profile` to the checks.
+    source, rate, statement, assumptions, departures
+        What the report says of it.
+    timed_n
+        The n at which asv times a cell that searches, or a function of the cell's parameters.
+    under_test
+        The learners that `run --learner` replaces. By default, those of the first judged check.
+    section, order
+        Its section of the report, and its place there.
+    """
 
     name: str
     title: str
     checks: Callable[[Profile], Sequence[Check]]
     source: str = ""
-    # The stated rate in a few symbols, for the report's opening table.
     rate: str = ""
     statement: str = ""
     assumptions: Sequence[str] = ()
     departures: Sequence[str] = ()
-    # The n at which asv times a cell that searches: a number, or a function of the cell's parameters.
     timed_n: int | Callable[..., float] = 1000
-    # The learners that `run --learner` replaces. By default, those of the first judged check that has any.
     under_test: Sequence[str] = ()
     section: str = ""
-    # Its place in its section.
     order: float = 0
 
     def __post_init__(self) -> None:
         if not CLAIM_NAME.fullmatch(self.name):
-            raise InputError(f"a claim's name may hold only a-z, digits, - and _, got {self.name!r}")
+            raise InputError(
+                f"a claim's name may hold only a-z, digits, - and _, got {self.name!r}"
+            )
 
     def size_to_time(self, cell: Cell) -> int:
         """The n at which asv times this cell. 0 is the whole of a stream."""
@@ -104,6 +125,11 @@ def _same_timing(one: CheckRecord, other: CheckRecord) -> bool:
     """Two rates over the same cells each bring their fit time, and it is shown once."""
 
     def signature(record: CheckRecord) -> tuple[Any, ...]:
-        return record.kind, record.quantity, record.axis.name, [point.cell for point in record.points]
+        return (
+            record.kind,
+            record.quantity,
+            record.axis.name,
+            [point.cell for point in record.points],
+        )
 
     return one.quantity == "seconds" and signature(one) == signature(other)

@@ -1,4 +1,7 @@
-"""Finds claims. The built-in `some-name` is `CLAIM` in a section's file `some_name.py`; users' are in any file."""
+"""Finds claims.
+
+The built-in `some-name` is `CLAIM` in a section's file `some_name.py`; users' are in any file.
+"""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -19,7 +22,11 @@ SECTIONS = {
 
 
 def claim_files() -> dict[str, Path]:
-    paths = (path for section in SECTIONS for path in sorted((Path(__file__).parent / section).glob("[!_]*.py")))
+    paths = (
+        path
+        for section in SECTIONS
+        for path in sorted((Path(__file__).parent / section).glob("[!_]*.py"))
+    )
     return {path.stem.replace("_", "-"): path for path in paths}
 
 
@@ -30,13 +37,18 @@ def find_claims(names: Sequence[str] = ()) -> list[Claim]:
         if name not in files:
             raise unknown_name("claim", name, files)
     chosen = [path for name, path in files.items() if not names or name in names]
-    claims = [replace(load(f"{module_name(path)}:CLAIM"), section=SECTIONS[path.parent.name]) for path in chosen]
-    return sorted(claims, key=lambda claim: (list(SECTIONS.values()).index(claim.section), claim.order))
+    claims = [
+        replace(load(f"{module_name(path)}:CLAIM"), section=SECTIONS[path.parent.name])
+        for path in chosen
+    ]
+    return sorted(
+        claims, key=lambda claim: (list(SECTIONS.values()).index(claim.section), claim.order)
+    )
 
 
 @contextmanager
 def opened_claims(asked: Sequence[str | Path | Claim]) -> Iterator[tuple[list[Claim], Snapshot]]:
-    """Claims by name, by file or as they are, and the snapshot of those files, which runs until the end."""
+    """Claims by name, by file or as they are, and the running snapshot of those files."""
     words = list(dict.fromkeys(str(one) for one in asked if not isinstance(one, Claim)))
     files = [word for word in words if word.endswith(".py")]
     names = [word for word in words if word not in files]
@@ -52,11 +64,16 @@ def opened_claims(asked: Sequence[str | Path | Claim]) -> Iterator[tuple[list[Cl
 
 
 def _claims_in(file: str) -> list[Claim]:
-    """Those that the file holds in a variable or in a list, but for built-in ones that it has only imported."""
+    """Those that the file holds in a variable or a list, except built-in ones that it imports."""
     values = list(vars(load_module(file)).values())
     values += [item for value in values if isinstance(value, list | tuple) for item in value]
-    built_in = [getattr(sys.modules.get(module_name(path)), "CLAIM", None) for path in claim_files().values()]
-    own = {id(value): value for value in values if isinstance(value, Claim) and value not in built_in}
+    built_in = [
+        getattr(sys.modules.get(module_name(path)), "CLAIM", None)
+        for path in claim_files().values()
+    ]
+    own = {
+        id(value): value for value in values if isinstance(value, Claim) and value not in built_in
+    }
     if not own:
         raise InputError(f"{file} defines no claim; it needs a line such as CLAIM = Claim(...)")
     return list(own.values())

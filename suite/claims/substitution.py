@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from suite.catalog import display_name
-from suite.claims.checks import Check
+from suite.claims.checks import Check, Level
 from suite.claims.claim import Claim, Profile
 from suite.errors import InputError
 from suite.measure.traits import Traits
@@ -22,13 +22,18 @@ class CannotJudge(InputError):
 
 @dataclass(frozen=True)
 class Substitute:
-    """The learner of `run --learner`, and the settings of `--set`. Without one, claims keep theirs."""
+    """The learner of `run --learner`, and the settings of `--set`.
+
+    Without one, claims keep theirs.
+    """
 
     learner: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     traits: Traits = field(default_factory=Traits)
 
-    def records(self, claims: Sequence[Claim], profile: Profile, named: bool) -> tuple[list[ClaimRecord], list[str]]:
+    def records(
+        self, claims: Sequence[Claim], profile: Profile, named: bool
+    ) -> tuple[list[ClaimRecord], list[str]]:
         """The claims to measure, and why any other about halfspaces cannot judge the learner.
 
         Where no claim was named, a learner meets those that are about a classifier of halfspaces.
@@ -54,6 +59,12 @@ class Substitute:
         kept, left_out = [], []
         for check in checks:
             replaced = [cell for cell in check.cells if self._replaces(cell, tested)]
+            if check.is_foil or (replaced and isinstance(check, Level) and check.own_learner):
+                kept.append(check)
+                continue
+            if isinstance(check, Level) and replaced:
+                # Another learner may well be cheaper than the law.
+                check = replace(check, at_most=True)
             if check.expected == "violated" and replaced:
                 # The counterexample stays, and nothing is expected of another learner in its place.
                 kept.append(check)
@@ -62,11 +73,15 @@ class Substitute:
                 kept.append(self._check(check, tested))
             elif check.kind is not Kind.EXHIBIT:
                 about = check.title or f"The {check.kind} over {check.axis.name}"
-                left_out.append(f"“{about}” cannot judge {display_name(str(self.learner))}: {reason}")
-        learners = {cell.learner for check in kept for cell in check.cells}
+                left_out.append(
+                    f"“{about}” cannot judge {display_name(str(self.learner))}: {reason}"
+                )
+        learners = {cell.learner for check in kept if not check.is_foil for cell in check.cells}
         if self.learner and self.learner not in learners:
             workings = f"it only shows the workings of {', '.join(tested)}"
-            raise CannotJudge(left_out[0] if left_out else f"{workings}, and judges no other learner")
+            raise CannotJudge(
+                left_out[0] if left_out else f"{workings}, and judges no other learner"
+            )
         return kept, list(dict.fromkeys(left_out))
 
     def _obstacle(self, check: Check, replaced: Sequence[Cell]) -> str | None:
@@ -74,8 +89,9 @@ class Substitute:
         for cell in replaced:
             if (cell.epsilon or 1) < MIN_SAMPLED_EPSILON and not self.traits.is_halfspace:
                 raise CannotJudge(
-                    f"its epsilon goes below {MIN_SAMPLED_EPSILON:g}, the limit for errors found by "
-                    "Monte Carlo, and the learner's predictions are not the signs of X @ coef_"
+                    f"its epsilon goes below {MIN_SAMPLED_EPSILON:g}, the limit for errors found "
+                    "by Monte Carlo, and the learner's predictions are not the signs of X @ "
+                    "coef_"
                 )
             if check.needs and check.needs not in self.traits.attributes:
                 return f"it needs a learner that has {check.needs}"
@@ -109,7 +125,9 @@ class Substitute:
             # Off halfspaces, a setting such as k describes the task more than the learner.
             shared = () if isinstance(cell.problem, Halfspace) else self.traits.parameters
             kept = {name: value for name, value in cell.settings.items() if name in shared}
-            cell = cell.but(learner=self.learner, settings=kept | _settings_read(check, cell), label="")
+            cell = cell.but(
+                learner=self.learner, settings=kept | _settings_read(check, cell), label=""
+            )
         elif cell.learner not in tested:
             return cell
         return cell.but(settings=cell.settings | self.settings)
@@ -119,7 +137,7 @@ def _under_test(claim: Claim, checks: Sequence[Check]) -> list[str]:
     """Learners that appear only after the first judged check are there for comparison."""
     if claim.under_test:
         return list(claim.under_test)
-    for check in sorted(checks, key=lambda check: check.kind is Kind.EXHIBIT):
+    for check in sorted(checks, key=lambda check: (check.is_foil, check.kind is Kind.EXHIBIT)):
         if learners := [cell.learner for cell in check.cells if cell.learner]:
             return list(dict.fromkeys(learners))
     return []
@@ -132,7 +150,12 @@ def _is_about_halfspaces(checks: Sequence[Check], tested: list[str]) -> bool:
 
 
 def _settings_read(check: Check, cell: Cell) -> dict[str, Any]:
-    """The settings that the check sweeps or has in a formula. A learner that it judges takes them."""
+    """The settings that the check sweeps or has in a formula.
+
+    A learner that it judges takes them.
+    """
     names = {check.axis.name, check.worst_of, *check.by}.union(*(f.reads for f in check.formulas()))
     others = cell.but(settings={}).parameters
-    return {name: value for name, value in cell.settings.items() if name in names and name not in others}
+    return {
+        name: value for name, value in cell.settings.items() if name in names and name not in others
+    }

@@ -1,4 +1,7 @@
-"""The `pacbench` command. It parses and prints, and imports the engine only once a command needs it."""
+"""The `pacbench` command.
+
+It parses and prints, and imports the engine only once a command needs it.
+"""
 
 import sys
 import warnings
@@ -37,7 +40,9 @@ def invoke(command: click.Command, arguments: list[str] | None = None) -> int:
     """Run a command. Bad input gets one line and exit status 2."""
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *place: print(f"pacbench: {message}", file=sys.stderr)
+            warnings.showwarning = lambda message, *place: print(
+                f"pacbench: {message}", file=sys.stderr
+            )
             return command.main(arguments, prog_name="pacbench", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()

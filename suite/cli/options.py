@@ -45,12 +45,19 @@ class Several(click.ParamType):
 
 
 def _value(text: str, lists: bool) -> Any:
-    """A Python literal, or else a word. With `lists`, commas outside brackets and quotes make a list."""
+    """A Python literal, or else a word.
+
+    With `lists`, commas outside brackets and quotes make a list.
+    """
     try:
         value = ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
         json.dumps(value)
     except (ValueError, SyntaxError, TypeError):
-        return [_value(part.strip(), False) for part in text.split(",")] if lists and "," in text else text
+        return (
+            [_value(part.strip(), False) for part in text.split(",")]
+            if lists and "," in text
+            else text
+        )
     if not lists or not isinstance(value, tuple | list):
         return value
     # In a sweep a list is swept, and a tuple is one value.
@@ -58,7 +65,9 @@ def _value(text: str, lists: bool) -> Any:
     return tuple(value) if bracketed else list(value)
 
 
-def _pairs(lists: bool, context: click.Context, option: click.Parameter, pairs: Sequence[str]) -> dict[str, Any]:
+def _pairs(
+    lists: bool, context: click.Context, option: click.Parameter, pairs: Sequence[str]
+) -> dict[str, Any]:
     values = {}
     for pair in pairs:
         name, equals, text = (part.strip() for part in pair.partition("="))
@@ -71,7 +80,9 @@ def _pairs(lists: bool, context: click.Context, option: click.Parameter, pairs: 
 
 
 def _pairs_option(flag: str, name: str, lists: bool, text: str) -> Callable[[Function], Function]:
-    return click.option(flag, name, multiple=True, metavar="KEY=VALUE", callback=partial(_pairs, lists), help=text)
+    return click.option(
+        flag, name, multiple=True, metavar="KEY=VALUE", callback=partial(_pairs, lists), help=text
+    )
 
 
 def _stacked(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
@@ -84,15 +95,23 @@ def _stacked(*options: Callable[[Function], Function]) -> Callable[[Function], F
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
-jobs = click.option("--jobs", type=click.IntRange(min=1), help="Local processes.  [default: all cores]")
+jobs = click.option(
+    "--jobs", type=click.IntRange(min=1), help="Local processes.  [default: all cores]"
+)
 learner = click.option("--learner", required=True, help=LEARNER_HELP)
 searching = _stacked(
     click.option("--delta", default=0.1, help="The share of trials that may miss epsilon."),
     click.option("--trials", default=100, help="Trials at each size."),
-    click.option("--max-n", type=int, help="The cap on n.  [default: 2^18, or less where memory requires]"),
+    click.option(
+        "--max-n", type=int, help="The cap on n.  [default: 2^18, or less where memory requires]"
+    ),
 )
 storing = _stacked(
-    click.option("--out", type=click.Path(path_type=Path), help="The run's folder.  [default: a new one in reports/]"),
+    click.option(
+        "--out",
+        type=click.Path(path_type=Path),
+        help="The run's folder.  [default: a new one in reports/]",
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster."),
 )
 
@@ -115,11 +134,17 @@ def computing(lists: bool = False) -> Callable[[Function], Function]:
 def problem(lists: bool = False) -> Callable[[Function], Function]:
     """The options that describe a problem."""
     return _stacked(
-        click.option("--problem", metavar="NAME|FILE", help="See `list problems`.  [default: halfspace]"),
+        click.option(
+            "--problem", metavar="NAME|FILE", help="See `list problems`.  [default: halfspace]"
+        ),
         click.option("-d", "d", type=Several(int) if lists else int, help="The dimension."),
-        click.option("--marginal", help="The distribution of x, or FILE.py:draw.  [default: gaussian]"),
+        click.option(
+            "--marginal", help="The distribution of x, or FILE.py:draw.  [default: gaussian]"
+        ),
         click.option("--noise", help="The noise model.  [default: none]"),
-        click.option("--nu", type=Several(float) if lists else float, help="The noise rate, below 1/2."),
+        click.option(
+            "--nu", type=Several(float) if lists else float, help="The noise rate, below 1/2."
+        ),
         _pairs_option("--with", "options", lists, "An option of the problem, such as sparsity=5."),
     )
 
@@ -128,11 +153,15 @@ def warn_of_failures(learner: str, failed: int, total: int, message: str) -> int
     """Say so if trials failed. Returns the exit status, which is 1 if they all did."""
     if failed == total:
         click.echo(
-            f"{learner} FAILED: all {total:,} trials failed, and count as error 1. The last: {message}", err=True
+            f"{learner} FAILED: all {total:,} trials failed, and count as error 1. The last: "
+            f"{message}",
+            err=True,
         )
     elif failed:
         click.echo(
-            f"{learner}: {failed:,} trials failed of {total:,}, and count as error 1. The last: {message}", err=True
+            f"{learner}: {failed:,} trials failed of {total:,}, and count as error 1. The last: "
+            f"{message}",
+            err=True,
         )
     return int(failed == total)
 
@@ -181,4 +210,6 @@ def print_json(data: Any) -> None:
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        click.echo("  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip())
+        click.echo(
+            "  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip()
+        )

@@ -22,7 +22,8 @@ _MOST_LINES = 30
     "--against",
     metavar="DIR",
     type=click.Path(path_type=Path),
-    help="A baseline run. Also write comparison.html and comparison.md, and exit with 1 if something got worse.",
+    help="A baseline run. Also write comparison.html and comparison.md, and exit with 1 if "
+    "something got worse.",
 )
 @options.jobs
 @options.as_json
@@ -69,6 +70,7 @@ def show_comparison(comparison: "RunComparison", folder: Path, as_json: bool = F
 
 def show_report(stored: "Run", jobs: int | None, as_json: bool) -> int:
     """Write the report, print its verdicts, and return the exit status."""
+    from suite.analysis.summary import summary
     from suite.report.page import write_report
 
     written = write_report(stored, jobs or -1)
@@ -76,7 +78,13 @@ def show_report(stored: "Run", jobs: int | None, as_json: bool) -> int:
         options.print_json(written.verdicts)
     else:
         judged = [_verdict_line(row) for row in written.verdicts if row["verdict"] != "exhibit"]
-        options.print_table([["claim", "learner", "quantity", "axis", "exponent", "stated", "verdict"], *judged])
+        options.print_table(
+            [
+                ["claim", "learner", "check", "quantity", "axis", "exponent", "stated", "verdict"],
+                *judged,
+            ]
+        )
+        click.echo(summary(written.verdicts))
     for claim in stored.claims:
         for reason in claim.left_out:
             click.echo(f"{claim.name}: no verdict. {options.plain_text(reason)}", err=True)
@@ -85,14 +93,20 @@ def show_report(stored: "Run", jobs: int | None, as_json: bool) -> int:
 
 
 def _verdict_line(row: dict[str, Any]) -> list[str]:
-    exponent = "" if row["exponent"] is None else f"{row['exponent']:.2f} [{row['low']:.2f}, {row['high']:.2f}]"
-    stated = "" if row["stated_exponent"] is None else f"{row['stated_exponent']:z.2f}"
+    sloped = row["exponent"] is not None and row["kind"] not in ("bound", "level")
+    exponent = "" if not sloped else f"{row['exponent']:.2f} [{row['low']:.2f}, {row['high']:.2f}]"
+    stated = (
+        "" if row["stated_exponent"] is None or not sloped else f"{row['stated_exponent']:z.2f}"
+    )
     verdict = row["verdict"]
-    if row["against_expectation"] or (verdict == "violated" and row["expected"]):
-        verdict += " (AGAINST EXPECTATION)" if row["against_expectation"] else " (as expected)"
+    if row["against_expectation"]:
+        verdict += " (a timing, against expectation)" if row["timing"] else " (AGAINST EXPECTATION)"
+    elif row["foil"]:
+        verdict += " (foil, as expected)" if verdict == "violated" else " (foil)"
     return [
         row["claim"],
         row["series"],
+        row["kind"],
         row["quantity"],
         options.plain_text(row["axis_label"]),
         exponent,

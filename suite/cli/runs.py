@@ -13,12 +13,19 @@ from suite.usercode import is_outside
 
 @click.command(cls=options.Command)
 @click.argument("claims", nargs=-1)
-@click.option("--learner", help=f"Judge this learner in place of the claims' own. {options.LEARNER_HELP}")
-@click.option("--profile", type=click.Choice(["quick", "full"]), default="quick", help="How much to measure.")
+@click.option(
+    "--learner", help=f"Judge this learner in place of the claims' own. {options.LEARNER_HELP}"
+)
+@click.option(
+    "--profile", type=click.Choice(["quick", "full"]), default="quick", help="How much to measure."
+)
 @options.storing
 @options.computing()
 def run(as_json: bool, **request: Any) -> int:
-    """Measure CLAIMS, judge them and write the report. Each is a name or a path/file.py; the default is all."""
+    """Measure CLAIMS, judge them and write the report.
+
+    Each is a name or a path/file.py; the default is all.
+    """
     from suite import api
 
     # A claim's file is run in this process, and may print.

@@ -1,5 +1,6 @@
 """`pacbench trial` and `pacbench measure`: one learner on one problem."""
 
+import math
 from typing import Any
 
 import click
@@ -18,7 +19,9 @@ def _require_names(request: dict[str, Any]) -> None:
 @click.command(cls=options.Command)
 @options.problem()
 @options.learner
-@click.option("-n", "n", type=int, help="The sample size, or the size of each round. A stream needs none.")
+@click.option(
+    "-n", "n", type=int, help="The sample size, or the size of each round. A stream needs none."
+)
 @click.option("--epsilon", type=float, help="The target, for a learner that is told one.")
 @click.option("--trials", default=10, help="How many times to draw, fit and score.")
 @options.computing()
@@ -38,7 +41,9 @@ def trial(as_json: bool, **request: Any) -> int:
         click.echo(request["learner"])
         options.print_table([["trial", *shown], *body])
     failures = list(rows["failure"].dropna())
-    return options.warn_of_failures(request["learner"], len(failures), len(rows), "".join(failures[-1:]))
+    return options.warn_of_failures(
+        request["learner"], len(failures), len(rows), "".join(failures[-1:])
+    )
 
 
 @click.command(cls=options.Command)
@@ -51,6 +56,7 @@ def measure(as_json: bool, **request: Any) -> int:
     """A learner's sample complexity, with a 95% interval."""
     _require_names(request)
     from suite import api
+    from suite.analysis.intervals import fewest_trials
 
     result = api.measure(**request)
     epsilon, share = request["epsilon"], 1 - request["delta"]
@@ -60,15 +66,29 @@ def measure(as_json: bool, **request: Any) -> int:
         click.echo(f"{result['learner']} reached epsilon = {epsilon:g} in {share:.0%} of trials")
         options.print_table(
             [
-                [name, _number(result[name]), f"[{_number(result[f'{name}_low'])}, {_number(result[f'{name}_high'])}]"]
+                [
+                    name,
+                    _number(result[name]),
+                    f"[{_number(result[f'{name}_low'])}, {_number(result[f'{name}_high'])}]",
+                ]
                 for name in ("draws", "labels", "seconds")
             ]
         )
+        if best := result["optimal_draws"]:
+            multiple = (
+                f"{result['draws'] / best:.3g} times the best possible learner's {_number(best)}"
+            )
+            click.echo(f"That is {multiple} draws, which at finite d is an estimate.")
+        if math.isinf(result["draws_high"]):
+            click.echo(
+                f"These trials give no upper limit. That takes {fewest_trials(request['delta'])} "
+                "or more, and room below the cap."
+            )
     else:
         click.echo(
-            f"{result['learner']}: not reached{' (stalled)' if result['stalled'] else ''}: "
-            f"at n = {result['largest_n']:,} the "
-            f"{share:.0%} quantile is {result['quantile_at_largest_n']:.3g}, above epsilon = {epsilon:g}"
+            f"{result['learner']}: not reached{' (stalled)' if result['stalled'] else ''}: at n "
+            f"= {result['largest_n']:,} the {share:.0%} quantile is "
+            f"{result['quantile_at_largest_n']:.3g}, above epsilon = {epsilon:g}"
         )
     return options.warn_of_failures(
         request["learner"], result["failed_trials"], result["total_trials"], result["failure"]

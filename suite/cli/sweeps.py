@@ -10,7 +10,9 @@ from suite.cli import options
 @click.command(cls=options.Command)
 @options.problem(lists=True)
 @click.option("--learner", "learners", multiple=True, required=True, help=options.LEARNER_HELP)
-@click.option("--epsilon", type=options.Several(float), help="Measure the cost of reaching this loss.")
+@click.option(
+    "--epsilon", type=options.Several(float), help="Measure the cost of reaching this loss."
+)
 @click.option("-n", "n", type=options.Several(int), help="Measure the loss at this sample size.")
 @click.option("--quantity", help="Another column to show, such as labels, seconds or disagreement.")
 @options.searching
@@ -43,4 +45,6 @@ def sweep(as_json: bool, **request: Any) -> int:
         f"Report: {folder / 'index.html'}",
         err=as_json,
     )
-    return options.report_failures(result, {cell.learner for cell in result.claims[0].cells.values()})
+    return options.report_failures(
+        result, {cell.learner for cell in result.claims[0].cells.values()}
+    )

@@ -6,7 +6,9 @@ from suite.catalog import LEARNERS, load
 
 
 def _references() -> dict[str, str]:
-    return {entry.reference.rpartition(":")[2]: entry.reference for entry in LEARNERS.entries.values()}
+    return {
+        entry.reference.rpartition(":")[2]: entry.reference for entry in LEARNERS.entries.values()
+    }
 
 
 def __getattr__(name: str) -> Any:

@@ -27,7 +27,9 @@ class Learner(ClassifierMixin, BaseEstimator):
         """Raise InputError if a parameter is out of range."""
 
     def _require_choice(self, parameter: str, choices: Collection[Any]) -> None:
-        self._require(parameter, getattr(self, parameter) in list(choices), f"one of {list(choices)}")
+        self._require(
+            parameter, getattr(self, parameter) in list(choices), f"one of {list(choices)}"
+        )
 
     def _require_between(self, parameter: str, low: float, high: float = math.inf) -> None:
         """Both ends are excluded."""
@@ -47,11 +49,17 @@ class Learner(ClassifierMixin, BaseEstimator):
 
     def _require(self, parameter: str, valid: bool, wanted: str) -> None:
         if not valid:
-            raise InputError(f"{type(self).__name__}: {parameter} must be {wanted}, got {getattr(self, parameter)!r}")
+            raise InputError(
+                f"{type(self).__name__}: {parameter} must be {wanted}, got "
+                f"{getattr(self, parameter)!r}"
+            )
 
 
 class BinaryLearner(Learner, ABC):
-    """A learner of two classes. It sees `classes_[1]` as +1, and one class alone gives a constant."""
+    """A learner of two classes.
+
+    It sees `classes_[1]` as +1, and one class alone gives a constant.
+    """
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the rows of X and their labels y, forgetting any earlier fit."""
@@ -66,7 +74,9 @@ class BinaryLearner(Learner, ABC):
             check_classification_targets(y)
             self.classes_ = np.unique(y)
         if len(self.classes_) > 2:
-            raise InputError(f"Only binary classification is supported, but y has {len(self.classes_)} classes.")
+            raise InputError(
+                f"Only binary classification is supported, but y has {len(self.classes_)} classes."
+            )
         if len(self.classes_) == 1:
             self._fit_one_class()
         else:
@@ -100,7 +110,7 @@ class BinaryLearner(Learner, ABC):
 
 
 def _is_engine_sample(X: Any, y: Any) -> bool:
-    """Whether these are finite float64 points with labels of -1 and +1, which need no conversion."""
+    """Whether these are finite float64 points with labels -1 and +1, which need no conversion."""
     return (
         type(X) is type(y) is np.ndarray
         and (X.dtype, X.ndim, y.dtype, y.shape) == (np.float64, 2, np.int8, X.shape[:1])

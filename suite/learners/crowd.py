@@ -1,7 +1,7 @@
-"""Learning from a crowd in which most labelers are perfect (Awasthi, Blum, Haghtalab and Mansour, 2017).
+"""Learning from a mostly perfect crowd (Awasthi, Blum, Haghtalab and Mansour, 2017).
 
-Both protocols turn any learner for noiseless data into one for the crowd. They choose how many labelers see
-each point, so they cannot be fitted on a table, and are not scikit-learn classifiers.
+Both protocols turn any learner for noiseless data into one for the crowd. They choose how many
+labelers see each point, so they cannot be fitted on a table, and are not scikit-learn classifiers.
 """
 
 import math
@@ -45,7 +45,7 @@ class Crowd(Protocol):
         """n unlabelled points."""
 
     def ask(self, X: Floats, labelers: int) -> Array:
-        """For each point, the sum of the labels, -1 or +1, that this many random labelers give it."""
+        """For each point, the sum of the labels, -1 or +1, of so many random labelers."""
 
 
 def panel_size(perfect: float, failure: float) -> int:
@@ -60,7 +60,7 @@ def panel_size(perfect: float, failure: float) -> int:
 
 
 def suspects(crowd: Crowd, X: Floats, predicted: Array, limit: int) -> Floats:
-    """The points on which no odd-sized majority, up to `limit` labelers, ever agrees with the prediction."""
+    """The points on which no odd majority, up to `limit` labelers, agrees with the prediction."""
     lead = np.zeros(len(X), dtype=int)
     for asked in range(1, limit + 1, 2):
         lead += predicted * crowd.ask(X, min(asked, 2))
@@ -71,7 +71,7 @@ def suspects(crowd: Crowd, X: Floats, predicted: Array, limit: int) -> Floats:
 
 @dataclass(frozen=True)
 class MajorityLabels:
-    """Has a panel vote on each of n points, large enough that all n labels are right, and fits them.
+    """Has a panel vote on each of n points, so large that all are right, and fits them.
 
     Parameters
     ----------
@@ -92,12 +92,17 @@ class MajorityLabels:
 
     def __post_init__(self) -> None:
         if not (0 < self.epsilon < 1 and 0 < self.delta < 1):
-            raise InputError(f"epsilon and delta must be above 0 and below 1, got {self.epsilon} and {self.delta}")
+            raise InputError(
+                f"epsilon and delta must be above 0 and below 1, got {self.epsilon} and "
+                f"{self.delta}"
+            )
         if not 0.51 <= self.perfect <= 1:
-            raise InputError(f"voting needs a share of perfect labelers from 0.51 to 1, got {self.perfect}")
+            raise InputError(
+                f"voting needs a share of perfect labelers from 0.51 to 1, got {self.perfect}"
+            )
 
     def learn(self, crowd: Crowd, n: int, rng: np.random.Generator) -> Hypothesis:
-        """A classifier that predicts -1 or +1. n stands for the sample that noiseless learning would need."""
+        """A classifier that predicts -1 or +1. n is the sample that noiseless learning needs."""
         X = crowd.draw(n)
         return self._fit(X, self._vote(crowd, X, _VOTING_SHARE * self.delta))
 
@@ -109,9 +114,10 @@ class MajorityLabels:
 
 
 class CrowdBoosting(MajorityLabels):
-    """The majority of three hypotheses, each learnt to error about √epsilon from about n √epsilon voted labels.
+    """The majority of three hypotheses, each of error √epsilon from n √epsilon voted labels.
 
-    Only the search for the first one's mistakes looks at n points, and it drops most after one or two answers.
+    Only the search for the first one's mistakes looks at n points, and it drops most after one or
+    two answers.
 
     Parameters
     ----------
@@ -150,7 +156,10 @@ class CrowdBoosting(MajorityLabels):
         return Vote((first, second, third))
 
     def _disputed(self, crowd: Crowd, first: Hypothesis, second: Hypothesis, count: int) -> Floats:
-        """Points on which the two differ. It gives up where those are rarer than epsilon, and so matter little."""
+        """Points on which the two differ.
+
+        It gives up where those are rarer than epsilon, and so matter little.
+        """
         kept: list[Floats] = []
         found = draws = 0
         while found < count and draws * self.epsilon < count:

@@ -18,19 +18,19 @@ class CrowdVoter(WrappingLearner):
 
     Parameters
     ----------
-    estimator : str or classifier
+    estimator : str or classifier, default="max-margin"
         The learner for noiseless data.
-    epsilon, delta : float
-        The error to reach, and the chance of missing it.
-    perfect : float
+    epsilon : float, default=0.05
+        The error to reach.
+    delta : float, default=0.1
+        The chance of missing it.
+    perfect : float, default=0.7
         A lower bound on the share of perfect labelers, from 0.51 to 1.
-    n : int or None
-        Not used by `fit`, which takes every row.
-    fit_intercept : bool
+    fit_intercept : bool, default=True
         Passed on to an estimator that has this parameter.
-    on_inconsistent : {"raise", "best-effort"}
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
         Passed on likewise.
-    random_state : int or None
+    random_state : int or None, default=None
         Seeds the estimator and the resampling.
     """
 
@@ -44,7 +44,6 @@ class CrowdVoter(WrappingLearner):
         epsilon: float = 0.05,
         delta: float = 0.1,
         perfect: float = 0.7,
-        n: int | None = None,
         fit_intercept: bool = True,
         on_inconsistent: str = "raise",
         random_state: int | None = None,
@@ -53,13 +52,11 @@ class CrowdVoter(WrappingLearner):
         self.epsilon = epsilon
         self.delta = delta
         self.perfect = perfect
-        self.n = n
         self.fit_intercept = fit_intercept
         self.on_inconsistent = on_inconsistent
         self.random_state = random_state
 
     def check_parameters(self) -> None:
-        super().check_parameters()
         self._protocol(object, self.epsilon, self.delta, self.perfect)
 
     def _fit(self, X: Floats, y: Signs) -> None:
@@ -93,7 +90,24 @@ class CrowdVoter(WrappingLearner):
 class CrowdBooster(CrowdVoter):
     """Boosts three hypotheses from a crowd, and has a full panel vote only on suspected mistakes.
 
-    Its parameters are those of `CrowdVoter`.
+    Away from the problem `crowd` it is its estimator, as `CrowdVoter` is.
+
+    Parameters
+    ----------
+    estimator : str or classifier, default="max-margin"
+        The learner for noiseless data.
+    epsilon : float, default=0.05
+        The error to reach.
+    delta : float, default=0.1
+        The chance of missing it.
+    perfect : float, default=0.7
+        A lower bound on the share of perfect labelers, from 0.51 to 1.
+    fit_intercept : bool, default=True
+        Passed on to an estimator that has this parameter.
+    on_inconsistent : {"raise", "best-effort"}, default="raise"
+        Passed on likewise.
+    random_state : int or None, default=None
+        Seeds the estimator and the resampling.
     """
 
     name = "crowd-boosting"

@@ -22,7 +22,8 @@ Rows = Any
 class RowLearner(BinaryLearner):
     """A learner of two classes that keeps its rows in the form that its compiled loop reads."""
 
-    # Arrays of this type skip scikit-learn's checks, which take longer than learning from a few rows.
+    # Arrays of this type skip scikit-learn's checks, which take longer than learning from a few
+    # rows.
     _native: ClassVar[type]
     _validation: ClassVar[dict[str, Any]] = {}
 
@@ -36,7 +37,10 @@ class RowLearner(BinaryLearner):
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
-        """Undo a failed call. Compiled loops check no bounds, so weights must never outlive their width."""
+        """Undo a failed call.
+
+        Compiled loops check no bounds, so weights must never outlive their width.
+        """
         before = dict(self.__dict__)
         try:
             yield
@@ -53,7 +57,12 @@ class RowLearner(BinaryLearner):
         return scores if len(self.classes_) == 2 else np.full(len(scores), -1.0)
 
     def _examples(self, X: Any, y: Any, reset: bool) -> tuple[Rows, Array]:
-        if self._is_native(X, reset) and type(y) is np.ndarray and y.dtype.kind in "biu" and y.shape == X.shape[:1]:
+        if (
+            self._is_native(X, reset)
+            and type(y) is np.ndarray
+            and y.dtype.kind in "biu"
+            and y.shape == X.shape[:1]
+        ):
             self.n_features_in_ = X.shape[1]
         else:
             X, y = validate_data(self, X, y, reset=reset, accept_sparse="csr", **self._validation)
@@ -76,15 +85,18 @@ class RowLearner(BinaryLearner):
     def _classes_in(self, y: Any) -> Array:
         classes = np.unique(y)
         if len(classes) > 2:
-            raise InputError(f"Only binary classification is supported, but y has {len(classes)} classes.")
+            raise InputError(
+                f"Only binary classification is supported, but y has {len(classes)} classes."
+            )
         return classes
 
     def _signs(self, y: Array) -> Signs:
         first, last = y == self.classes_[0], y == self.classes_[-1]
         if not (first | last).all():
             raise InputError(
-                f"the label {y[~(first | last)].tolist()[0]!r} is not one of {self.classes_.tolist()}; "
-                "give both labels as `classes` in the first call to partial_fit"
+                f"the label {y[~(first | last)].tolist()[0]!r} is not one of "
+                f"{self.classes_.tolist()}; give both labels as `classes` in the first call to "
+                "partial_fit"
             )
         return signs(~first)
 
@@ -95,7 +107,10 @@ class RowLearner(BinaryLearner):
 
 
 class BitLearner(RowLearner):
-    """Takes rows of 0 and 1. With `binarize`, it takes any numbers and reads those above it as 1."""
+    """Takes rows of 0 and 1.
+
+    With `binarize`, it takes any numbers and reads those above it as 1.
+    """
 
     binarize: float | None
     _native = np.bool_
@@ -122,12 +137,14 @@ class BitLearner(RowLearner):
         bits = values.astype(bool, copy=False)
         if bits is not values and (other := bits != values).any():
             raise InputError(
-                f"{type(self).__name__} takes only the values 0 and 1, and got {values.flat[other.argmax()]:g}. "
-                "Set binarize to a threshold, or use a learner of real features such as Perceptron (`perceptron`)"
+                f"{type(self).__name__} takes only the values 0 and 1, and got "
+                f"{values.flat[other.argmax()]:g}. Set binarize to a threshold, or use a learner "
+                "of real features such as Perceptron (`perceptron`)"
             )
         return bits
 
     def _classes_in(self, y: Any) -> Array:
         classes = super()._classes_in(y)
-        # A formula's values are known in advance, and one learnt from true examples alone is not a constant.
+        # A formula's values are known in advance, and one learnt from true examples alone is not a
+        # constant.
         return np.array([0, 1], dtype=classes.dtype) if classes.tolist() in ([0], [1]) else classes

@@ -15,12 +15,21 @@ from suite.oracle import Band, Oracle, Sample
 
 
 class Wrapped:
-    """Makes unfitted, seeded copies of an estimator, which may be given by its name or reference."""
+    """Makes unfitted, seeded copies of an estimator, which may be given by name."""
 
     def __init__(self, estimator: Any, rng: np.random.Generator, needs: str = "fit") -> None:
-        self.prototype = LEARNERS.load(estimator)() if isinstance(estimator, str) else clone(estimator, safe=False)
-        if isinstance(self.prototype, type) or not all(hasattr(self.prototype, name) for name in (needs, "predict")):
-            raise InputError(f"estimator must be a learner's name or an object with {needs} and predict: {estimator!r}")
+        self.prototype = (
+            LEARNERS.load(estimator)()
+            if isinstance(estimator, str)
+            else clone(estimator, safe=False)
+        )
+        if isinstance(self.prototype, type) or not all(
+            hasattr(self.prototype, name) for name in (needs, "predict")
+        ):
+            raise InputError(
+                f"estimator must be a learner's name or an object with {needs} and predict: "
+                f"{estimator!r}"
+            )
         self.rng = rng
         parameters = self.prototype.get_params() if hasattr(self.prototype, "get_params") else {}
         self.seeds = [name for name in parameters if name.rpartition("__")[2] == "random_state"]
@@ -42,8 +51,8 @@ class Wrapped:
 class WrappingLearner(BinaryLearner):
     """Draws examples from an oracle for a learner inside it, which sees the labels -1 and +1.
 
-    `fit` draws from the given rows with replacement, so its guarantee is about the error on those rows. The
-    size knob `n` then defaults to their number.
+    `fit` draws from the given rows with replacement, so its guarantee is about the error on those
+    rows. The size knob `n` then defaults to their number.
     """
 
     n: int | None

@@ -21,15 +21,19 @@ def batch_trial(trial: Trial) -> Row:
     """Fit and score."""
     instance = trial.instance()
     learner = trial.learner(**instance.hints)
-    sample = fit(trial, learner, instance.oracle(), instance.interactive)
+    # Only a learner that is handed a sample has an error on it.
+    on_the_sample = trial.cell.loss == "training_error"
+    sample = fit(trial, learner, instance.oracle(), instance.interactive and not on_the_sample)
     row = score(trial, learner, instance)
-    if trial.cell.loss == "training_error" and sample:
+    if on_the_sample and sample:
         X, y = sample
         row["training_error"] = float(np.mean(Fitted(trial, learner).is_positive(X) != (y > 0)))
     return completed(trial, row, learner)
 
 
-def fit(trial: Trial, learner: Any, oracle: Oracle, interactive: bool = True) -> tuple[Array, Array] | None:
+def fit(
+    trial: Trial, learner: Any, oracle: Oracle, interactive: bool = True
+) -> tuple[Array, Array] | None:
     """Give an adaptive learner the oracle. Any other gets a sample of n, drawn off the clock."""
     trial.watch(oracle)
     # Some algorithms take an intercept only from a sample, which they can centre.

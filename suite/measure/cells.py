@@ -30,7 +30,8 @@ def check_cell(cell: Cell) -> None:
         learner.check_parameters()
     if isinstance(cell.problem, OnlineProblem) and not hasattr(learner, "partial_fit"):
         raise InputError(
-            f"{display_name(cell.learner)} cannot learn from a stream: it has no partial_fit(X, y, classes)"
+            f"{display_name(cell.learner)} cannot learn from a stream: it has no partial_fit(X, "
+            "y, classes)"
         )
 
 
@@ -39,7 +40,10 @@ def run_trials(cell: Cell, seed: int, n: int, indices: Sequence[int]) -> list[Ro
 
 
 def one_thread(cell: Cell) -> threadpool_limits:
-    """Threads change the order of sums, and so the rows. Only libraries already loaded can be limited."""
+    """Threads change the order of sums, and so the rows.
+
+    Only libraries already loaded can be limited.
+    """
     trial_function(cell)
     if cell.learner:
         LEARNERS.load(cell.learner)

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 import psutil
 
-# What reading other processes has cost this one. It takes milliseconds, which are not the learner's.
+# What reading other processes has cost this one. It takes milliseconds, which are not the
+# learner's.
 _overhead = 0.0
 
 

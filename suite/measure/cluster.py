@@ -37,12 +37,18 @@ class Cluster:
         self.workers = workers
         self.versions = versions()
 
-    def measure_cells(self, cells: Sequence[Cell], seed: int) -> Iterator[tuple[Cell, pd.DataFrame]]:
-        """Each cell with its rows, as they finish. Dask hands the cells of a lost worker to another."""
+    def measure_cells(
+        self, cells: Sequence[Cell], seed: int
+    ) -> Iterator[tuple[Cell, pd.DataFrame]]:
+        """Each cell with its rows, as they finish.
+
+        Dask hands the cells of a lost worker to another.
+        """
         from distributed import KilledWorker, wait
 
         limit = self.workers.guard.time_limit
-        # Bound in a partial, the arguments are hidden from Dask, which would take them apart in search of tasks.
+        # Bound in a partial, the arguments are hidden from Dask, which would take them apart in
+        # search of tasks.
         pending, sent = {}, {}
         for cell in cells:
             # A snapshot may hold a table, so it is sent once, as a task: Dask can redo those.
@@ -57,14 +63,17 @@ class Cluster:
                 with suppress(TimeoutError):
                     wait(list(pending), timeout=1, return_when="FIRST_COMPLETED")
                 for future in [future for future in pending if future.done()]:
-                    # The rows are on their worker until they are fetched, and it may die in between.
+                    # The rows are on their worker until they are fetched, and it may die in
+                    # between.
                     with suppress(TimeoutError):
                         rows = future.result(timeout=CONNECT_SECONDS)
                         yield pending.pop(future), rows
                 if self.client.nthreads():
                     last_seen = time.monotonic()
             except KilledWorker as error:
-                raise InputError(f"several workers died while they ran one cell; {_RESUME}") from error
+                raise InputError(
+                    f"several workers died while they ran one cell; {_RESUME}"
+                ) from error
             except (CancelledError, OSError) as error:
                 raise InputError(f"lost the scheduler; {_RESUME}") from error
             if time.monotonic() - last_seen > NEXT_WORKER_SECONDS:
@@ -101,7 +110,9 @@ def connect(address: str, workers: Workers) -> Iterator[Cluster]:
         try:
             client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError as error:
-            raise InputError(f"the scheduler at {address} has no worker; start one: dask worker {address}") from error
+            raise InputError(
+                f"the scheduler at {address} has no worker; start one: dask worker {address}"
+            ) from error
         cluster = Cluster(client, workers)
         cluster.require_same_versions()
         yield cluster
@@ -112,16 +123,24 @@ def versions(packages: Sequence[str] = ()) -> dict[str, str]:
     here = provenance()
     python = here["libraries"]["python"].rpartition(".")[0]
     own = {"pacbench": f"{here['pacbench']} (source {here['source']})"}
-    return own | here["libraries"] | {"python": python} | {name: installed_hash(name) for name in packages}
+    return (
+        own
+        | here["libraries"]
+        | {"python": python}
+        | {name: installed_hash(name) for name in packages}
+    )
 
 
-def _measure(cell: Cell, seed: int, snapshot: Snapshot, time_limit: float | None, ours: dict[str, str]) -> pd.DataFrame:
+def _measure(
+    cell: Cell, seed: int, snapshot: Snapshot, time_limit: float | None, ours: dict[str, str]
+) -> pd.DataFrame:
     try:
         worker = _idle.get_nowait()
     except queue.Empty:
         worker = Worker(PRELOAD)
     try:
-        # Again, and in the process that does the work: this worker may have joined since the run began.
+        # Again, and in the process that does the work: this worker may have joined since the run
+        # began.
         with blaming(snapshot):
             theirs = worker.call(Task(versions, snapshot), list(snapshot.packages))
         _require_same(ours | snapshot.packages, theirs, "a worker")
@@ -137,6 +156,6 @@ def _require_same(ours: dict[str, str], theirs: dict[str, str], who: str) -> Non
     for name, version in ours.items():
         if theirs.get(name) != version:
             raise InputError(
-                f"{who} has another version of {name}: {theirs.get(name, 'missing')} there, {version} here; "
-                "install the same on every machine, and restart the workers"
+                f"{who} has another version of {name}: {theirs.get(name, 'missing')} there, "
+                f"{version} here; install the same on every machine, and restart the workers"
             )

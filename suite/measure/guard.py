@@ -17,7 +17,8 @@ DEFAULT_TIME_LIMIT = 60.0
 NOT_RUN = "not run, after "
 # If this many trials fail at one size, and none succeeds, the others at that size are not run.
 _FIRST_TRIALS = 10
-# A cell gives up after so many timeouts in a row, or after so many lost trials once they have cost so long.
+# A cell gives up after so many timeouts in a row, or after so many lost trials once they have cost
+# so long.
 _TIMEOUTS_IN_A_ROW = 5
 _LOST_TRIALS, _LOST_SECONDS = 3, 180.0
 
@@ -59,7 +60,9 @@ class Guard:
             return self.time_limit or DEFAULT_TIME_LIMIT
         return self.time_limit if cell.learner else None
 
-    def run_trials(self, worker: Worker, task: Task, cell: Cell, n: int, indices: Sequence[int]) -> list[Row]:
+    def run_trials(
+        self, worker: Worker, task: Task, cell: Cell, n: int, indices: Sequence[int]
+    ) -> list[Row]:
         """The rows of these trials. The task's function takes n and indices."""
         if (limit := self.limit(cell)) is None:
             return worker.call(task, n, indices)
@@ -100,7 +103,9 @@ def stopping_early(run: Callable[[int, Sequence[int]], list[Row]]) -> TrialRunne
         if len(seen[n]) < _FIRST_TRIALS or not all(seen[n].values()):
             return rows + run(n, later)
         last = str(seen[n][_FIRST_TRIALS - 1])
-        reason = last if last.startswith(NOT_RUN) else f"{NOT_RUN}{_FIRST_TRIALS} failed trials: {last}"
+        reason = (
+            last if last.startswith(NOT_RUN) else f"{NOT_RUN}{_FIRST_TRIALS} failed trials: {last}"
+        )
         return rows + [_failed(index, n, reason) for index in later]
 
     return runner

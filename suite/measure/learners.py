@@ -20,7 +20,7 @@ _ANY = "**"
 
 
 def build_learner(cell: Cell, seed: int, if_accepted: dict[str, Any]) -> Any:
-    """A new learner with the cell's settings, what it asks to be told, and the hints that it takes."""
+    """A new learner with the cell's settings, what it asks to be told, and any hints it takes."""
     source, outside = LEARNERS.load(cell.learner), is_outside(cell.learner)
     accepted = _parameters(source) if callable(source) and not is_learner(source) else ()
     # Only on request: scikit-learn uses the names epsilon and nu for other things.
@@ -28,8 +28,16 @@ def build_learner(cell: Cell, seed: int, if_accepted: dict[str, Any]) -> Any:
     known = {"epsilon": cell.epsilon, "delta": cell.delta, **cell.problem.told()} if asked else {}
     told = {name: known[name] for name in asked if known.get(name) is not None}
     offered = {"random_state": seed, **({"seed": seed} if outside else {}), **if_accepted}
-    values = {name: offered[name] for name in offered if name in accepted} | told | revived(cell.settings)
-    others = {} if _ANY in accepted else {name: values.pop(name) for name in list(values) if name not in accepted}
+    values = (
+        {name: offered[name] for name in offered if name in accepted}
+        | told
+        | revived(cell.settings)
+    )
+    others = (
+        {}
+        if _ANY in accepted
+        else {name: values.pop(name) for name in list(values) if name not in accepted}
+    )
     if outside:
         build = partial(construct, cell.learner, source, seed, values, others)
         return UserLearner(f"{cell.learner} {id(source)} {cell.settings}", build)
@@ -41,13 +49,20 @@ def build_learner(cell: Cell, seed: int, if_accepted: dict[str, Any]) -> Any:
 
 def parameter_names(learner: str) -> tuple[str, ...]:
     source = LEARNERS.load(learner)
-    return _parameters(source) if callable(source) and not is_learner(source) else tuple(parameters_of(source))
+    return (
+        _parameters(source)
+        if callable(source) and not is_learner(source)
+        else tuple(parameters_of(source))
+    )
 
 
 @cache
 def _parameters(factory: Any) -> tuple[str, ...]:
     parameters = inspect.signature(factory).parameters.values()
-    return tuple(_ANY if parameter.kind is parameter.VAR_KEYWORD else parameter.name for parameter in parameters)
+    return tuple(
+        _ANY if parameter.kind is parameter.VAR_KEYWORD else parameter.name
+        for parameter in parameters
+    )
 
 
 def labels_for(learner: Any, y: Signs) -> Array:
@@ -59,11 +74,16 @@ def predicts_positive(learner: Any, X: Any) -> Array:
     """Where the learner predicts +1. Anything but one label for each row is its fault."""
     predicted, rows = np.asarray(learner.predict(X)), X.shape[0]
     if predicted.shape != (rows,):
-        raise ValueError(f"predict must return one label for each of the {rows:,} rows, got shape {predicted.shape}")
+        raise ValueError(
+            f"predict must return one label for each of the {rows:,} rows, got shape "
+            f"{predicted.shape}"
+        )
     positive = predicted == 1
     negative = (predicted == -1) | ((predicted == 0) & getattr(learner, "zero_one_labels", False))
     if len(others := predicted[~positive & ~negative]):
-        raise ValueError(f"predict must return the labels -1 and +1, got {others[:1].tolist()[0]!r}")
+        raise ValueError(
+            f"predict must return the labels -1 and +1, got {others[:1].tolist()[0]!r}"
+        )
     return positive
 
 
@@ -74,7 +94,10 @@ def halfspace_of(
 
     A user's learner is tried on probes, and on points of the problem's own, which `sample` gives.
     """
-    coef, intercept = np.ravel(getattr(learner, "coef_", [])), np.ravel(getattr(learner, "intercept_", 0.0))
+    coef, intercept = (
+        np.ravel(getattr(learner, "coef_", [])),
+        np.ravel(getattr(learner, "intercept_", 0.0)),
+    )
     if coef.shape != (d,) or intercept.shape != (1,) or coef.dtype.kind not in "fiu":
         return None
     w, b = coef.astype(float), float(intercept[0])
@@ -85,10 +108,12 @@ def halfspace_of(
         return (w, b) if len(learner.classes_) == 2 else (np.zeros(d), float(learner.classes_[0]))
 
     X = rng.standard_normal((_PROBES, d))
-    # Some probes go far out and close in, where a learner may switch to another rule that few points would show.
+    # Some probes go far out and close in, where a learner may switch to another rule that few
+    # points would show.
     X[::4] *= 10 ** rng.uniform(-2, 2, (_PROBES // 4, 1))
     if w.any():
-        # Half the probes go near the boundary, at distances down to 1e-9, where a small difference would hide.
+        # Half the probes go near the boundary, at distances down to 1e-9, where a small difference
+        # would hide.
         near = X[_PROBES // 2 :]
         distance = rng.choice([-1, 1], len(near)) * 10 ** rng.uniform(-9, 0, len(near))
         near += np.outer(distance / np.linalg.norm(w) - (near @ w + b) / (w @ w), w)

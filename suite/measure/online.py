@@ -54,7 +54,10 @@ def _refereed(trial: Trial, stream: Stream) -> tuple[Any, int, float]:
 
 
 class _Player:
-    """Any online learner, in the labels False and True. Until it has seen a row it may say False."""
+    """Any online learner, in the labels False and True.
+
+    Until it has seen a row it may say False.
+    """
 
     def __init__(self, trial: Trial, learner: Any, signed: bool) -> None:
         self.trial, self.learner, self.signed = trial, learner, signed

@@ -1,4 +1,4 @@
-"""Users' learners: a class, a function that returns a learner, or a ready instance such as a pipeline."""
+"""Users' learners: a class, a function that returns one, or an instance such as a pipeline."""
 
 import inspect
 import random
@@ -24,8 +24,13 @@ def is_learner(thing: Any) -> bool:
     return not inspect.isclass(thing) and any(hasattr(thing, name) for name in ways)
 
 
-def construct(name: str, source: Any, seed: int, arguments: dict[str, Any], settings: dict[str, Any]) -> Any:
-    """A fresh, seeded learner. `arguments` go to the class or function, and `settings` are set afterwards."""
+def construct(
+    name: str, source: Any, seed: int, arguments: dict[str, Any], settings: dict[str, Any]
+) -> Any:
+    """A fresh, seeded learner.
+
+    `arguments` go to the class or function, and `settings` are set afterwards.
+    """
     # For the learner that draws from the global generators.
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
@@ -36,31 +41,44 @@ def construct(name: str, source: Any, seed: int, arguments: dict[str, Any], sett
     elif callable(source):
         learner = source(**arguments)
     else:
-        raise InputError(f"{name} is neither a class, a function that returns a learner, nor a learner")
+        raise InputError(
+            f"{name} is neither a class, a function that returns a learner, nor a learner"
+        )
     if not (is_learner(learner) and hasattr(learner, "predict")):
-        raise InputError(f"{name} is no learner: it needs fit(X, y) or fit_oracle(oracle, n), and predict(X)")
+        raise InputError(
+            f"{name} is no learner: it needs fit(X, y) or fit_oracle(oracle, n), and predict(X)"
+        )
 
     _set(name, learner, settings)
     # The parts of a pipeline each get their own seed.
     seeds = [
         key
         for key, value in parameters_of(learner).items()
-        if key.rpartition("__")[2] in _SEEDS and (hasattr(learner, "set_params") or isinstance(value, int | None))
+        if key.rpartition("__")[2] in _SEEDS
+        and (hasattr(learner, "set_params") or isinstance(value, int | None))
     ]
     given = arguments.keys() | settings.keys()
-    _set(name, learner, {key: (seed + zlib.crc32(key.encode())) % 2**31 for key in seeds if key not in given})
+    _set(
+        name,
+        learner,
+        {key: (seed + zlib.crc32(key.encode())) % 2**31 for key in seeds if key not in given},
+    )
     return learner
 
 
 def parameters_of(learner: Any) -> dict[str, Any]:
     """What can be set on a ready learner."""
-    return learner.get_params() if hasattr(learner, "set_params") else getattr(learner, "__dict__", {})
+    return (
+        learner.get_params() if hasattr(learner, "set_params") else getattr(learner, "__dict__", {})
+    )
 
 
 def _set(name: str, learner: Any, values: dict[str, Any]) -> None:
     for key, value in values.items():
         if key not in (known := parameters_of(learner)):
-            raise InputError(f"{name} has no parameter {key!r}; it has {', '.join(known) or 'none'}")
+            raise InputError(
+                f"{name} has no parameter {key!r}; it has {', '.join(known) or 'none'}"
+            )
         if hasattr(learner, "set_params"):
             learner.set_params(**{key: value})
         else:
@@ -68,7 +86,10 @@ def _set(name: str, learner: Any, values: dict[str, Any]) -> None:
 
 
 class UserLearner:
-    """Stands for a user's learner. It works on copies of the data, and in the labels that it can take."""
+    """Stands for a user's learner.
+
+    It works on copies of the data, and in the labels that it can take.
+    """
 
     def __init__(self, identity: str, build: Callable[[], Any]) -> None:
         vars(self).update(_identity=identity, _build=build, _learner=build())
@@ -90,9 +111,15 @@ class UserLearner:
         # The engine's labels are single bytes, on which y @ y would overflow.
         y = np.array(y, dtype=np.int64 if np.asarray(y).dtype == np.int8 else None)
         try:
-            self._learner.fit(np.array(X), (y > 0).astype(np.int64) if self._zero_one else y.copy(), **options)
+            self._learner.fit(
+                np.array(X), (y > 0).astype(np.int64) if self._zero_one else y.copy(), **options
+            )
         except Exception:
-            if self._zero_one or not np.isin(y, (-1, 1)).all() or not self._refuses_signs(X.shape[1]):
+            if (
+                self._zero_one
+                or not np.isin(y, (-1, 1)).all()
+                or not self._refuses_signs(X.shape[1])
+            ):
                 raise
             vars(self).update(_learner=self._build(), _zero_one=True)
             self.fit(X, y, **options)
@@ -108,7 +135,7 @@ class UserLearner:
         return np.where(predicted == 1, 1, -1)
 
     def _refuses_signs(self, d: int) -> bool:
-        """Decided once, on easy samples: trying each failed fit again would hide a learner's real failures."""
+        """Decided once, on easy samples: retrying each failed fit would hide real failures."""
 
         def fits(seed: int, negative: int) -> bool:
             X = np.random.default_rng(seed).standard_normal((_PROBE_ROWS, d))

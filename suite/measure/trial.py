@@ -33,7 +33,8 @@ def trial_streams(cell: Cell, run_seed: int, index: int) -> Streams:
     """They depend on the run's seed, the problem and the trial's index, and on nothing else."""
     # A user's noise is the same noise wherever its file lies.
     problem = {
-        name: value.rpartition(":")[2] if is_outside(value) else value for name, value in cell.problem.identity.items()
+        name: value.rpartition(":")[2] if is_outside(value) else value
+        for name, value in cell.problem.identity.items()
     }
     seed = int(digest([str(run_seed), cell.pairing or problem, index])[:32], 16)
     return Streams(seed, index, int(run_seed))
@@ -106,7 +107,11 @@ class Trial:
             result = trial_function(self.cell)(self)
         except LearnerFailure as error:
             result, failure = FAILED, str(error)
-        counts = {} if self.oracle is None else {"draws": self.oracle.draws, "labels": self.oracle.labels}
+        counts = (
+            {}
+            if self.oracle is None
+            else {"draws": self.oracle.draws, "labels": self.oracle.labels}
+        )
         shared = {"trial": self.index, "n": self.n, **counts, "seconds": self.seconds}
         rows = result if isinstance(result, list) else [result]
         if not rows or not all(isinstance(row, dict) for row in rows):

@@ -1,4 +1,7 @@
-"""Spreads cells, or the trials of one cell, over local processes. Users' code runs only in those."""
+"""Spreads cells, or the trials of one cell, over local processes.
+
+Users' code runs only in those.
+"""
 
 import importlib
 import math
@@ -48,7 +51,9 @@ def preload() -> None:
     source_hash()  # Of the files as they were imported.
 
 
-def measure_in(worker: Worker, snapshot: Snapshot, guard: Guard, cell: Cell, seed: int) -> pd.DataFrame:
+def measure_in(
+    worker: Worker, snapshot: Snapshot, guard: Guard, cell: Cell, seed: int
+) -> pd.DataFrame:
     """A cell's rows, all from this worker."""
     with blaming(snapshot):
         if guard.limit(cell) is None:
@@ -65,7 +70,9 @@ def blaming(snapshot: Snapshot) -> Iterator[None]:
     except (WorkerError, ChildProcessError) as error:
         if isinstance(error, WorkerError) and not snapshot.references:
             raise
-        raise InputError(f"cannot run {', '.join(snapshot.references) or 'a cell'}: {error}") from error
+        raise InputError(
+            f"cannot run {', '.join(snapshot.references) or 'a cell'}: {error}"
+        ) from error
 
 
 class Workers(Pool):
@@ -86,7 +93,10 @@ class Workers(Pool):
         return self._snapshots[references]
 
     def check(self, cells: Iterable[Cell]) -> dict[str, str]:
-        """Raise InputError for whatever would stop a cell. Returns what identifies users' code and time limits."""
+        """Raise InputError for whatever would stop a cell.
+
+        Returns what identifies users' code and time limits.
+        """
         identity: dict[str, str] = {}
         for cell in sorted(cells, key=outside_references):
             if references := outside_references(cell):
@@ -115,7 +125,9 @@ class Workers(Pool):
             (found,) = self.submit(Worker.map, task, [(learner, plain(settings))], limit).result()
         return replace(traits, is_halfspace=found is not False)
 
-    def measure_cells(self, cells: Sequence[Cell], seed: int) -> Iterator[tuple[Cell, pd.DataFrame]]:
+    def measure_cells(
+        self, cells: Sequence[Cell], seed: int
+    ) -> Iterator[tuple[Cell, pd.DataFrame]]:
         """Each cell with its rows, as they finish."""
         if min(self.jobs, len(cells)) <= 1 and all(map(self._may_run_here, cells)):
             return ((cell, measure_cell(cell, seed)) for cell in cells)
@@ -123,9 +135,12 @@ class Workers(Pool):
         def measure(worker: Worker, snapshot: Snapshot, cell: Cell) -> tuple[Cell, pd.DataFrame]:
             return cell, measure_in(worker, snapshot, self.guard, cell, seed)
 
-        # A worker starts afresh whenever the code changes, so cells that share theirs stay together.
+        # A worker starts afresh whenever the code changes, so cells that share theirs stay
+        # together.
         ordered = sorted(cells, key=outside_references)
-        futures = (self.submit(measure, self.snapshot(outside_references(cell)), cell) for cell in ordered)
+        futures = (
+            self.submit(measure, self.snapshot(outside_references(cell)), cell) for cell in ordered
+        )
         return (future.result() for future in as_completed(futures))
 
     def measure_one_cell(self, cell: Cell, seed: int, progress: tqdm) -> pd.DataFrame:
@@ -139,7 +154,11 @@ class Workers(Pool):
         def runner(n: int, indices: Sequence[int]) -> list[Row]:
             progress.set_postfix(n=n, refresh=False)
             rows, left = [], list(indices)
-            while left and (self.jobs == 1 or len(left) == 1 or time.perf_counter() - start < _WORTH_WORKERS_SECONDS):
+            while left and (
+                self.jobs == 1
+                or len(left) == 1
+                or time.perf_counter() - start < _WORTH_WORKERS_SECONDS
+            ):
                 first = [left.pop(0)]
                 rows += run_trials(cell, seed, n, first) if here else send(n, first)()
                 progress.update()
@@ -154,7 +173,9 @@ class Workers(Pool):
             return (measure_cell if here else cell_rows)(cell, seed, stopping_early(runner))
 
     def _may_run_here(self, cell: Cell) -> bool:
-        return _CAN_LIMIT_THREADS and not outside_references(cell) and self.guard.limit(cell) is None
+        return (
+            _CAN_LIMIT_THREADS and not outside_references(cell) and self.guard.limit(cell) is None
+        )
 
     def _ask(self, references: tuple[str, ...], function: Callable[..., Any], argument: Any) -> Any:
         task = Task(function, self.snapshot(references))

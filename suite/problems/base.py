@@ -24,7 +24,10 @@ class Hypothesis(Protocol):
         """Where it predicts +1."""
 
     def halfspace(self, d: int, sample: Callable[[int], Floats]) -> tuple[Floats, float] | None:
-        """Its w and b, if it predicts +1 exactly where w·x + b > 0. `sample` gives points to try."""
+        """Its w and b, if it predicts +1 exactly where w·x + b > 0.
+
+        `sample` gives points to try.
+        """
 
 
 class Instance(ABC):
@@ -77,7 +80,9 @@ class Problem(Mapping[str, Any]):
         """The problem with these parameters. One that is unknown or missing is refused."""
         defaults = cls._defaults()
         if unknown := [name for name in parameters if name not in defaults]:
-            raise InputError(f"the problem {cls.name} has no option {unknown[0]!r}; it has {', '.join(defaults)}")
+            raise InputError(
+                f"the problem {cls.name} has no option {unknown[0]!r}; it has {', '.join(defaults)}"
+            )
         for name, default in defaults.items():
             if default is MISSING and name not in parameters:
                 raise InputError(f"the problem {cls.name} needs {name}")
@@ -161,7 +166,10 @@ class Parameters(Problem):
     name: ClassVar[str] = "of bare parameters"
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self._values = {name: reference(value) if callable(value) else plain(value) for name, value in values.items()}
+        self._values = {
+            name: reference(value) if callable(value) else plain(value)
+            for name, value in values.items()
+        }
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any]) -> Self:

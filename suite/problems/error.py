@@ -1,4 +1,4 @@
-"""The true error of a hypothesis: by closed form, by quadrature, by a finite sum, or by Monte Carlo over x."""
+"""The true error of a hypothesis: by closed form, quadrature, a finite sum or Monte Carlo."""
 
 import math
 from collections.abc import Callable
@@ -12,8 +12,11 @@ from suite.problems.marginals.discrete import Discrete
 from suite.problems.marginals.spherical import Spherical
 from suite.problems.noises.base import Noise, PlanarNoise
 
-# Midpoints in the first coordinate and a Kronecker sequence in the others, as masses in (-1/2, 1/2).
-_NODES = (np.arange(8192) + 0.5) * np.array([[1 / 8192], [0.7548776662466927], [0.5698402909980532]]) % 1 - 0.5
+# Midpoints in the first coordinate and a Kronecker sequence in the others, as masses in (-1/2,
+# 1/2).
+_NODES = (np.arange(8192) + 0.5) * np.array(
+    [[1 / 8192], [0.7548776662466927], [0.5698402909980532]]
+) % 1 - 0.5
 _FIRST_CHUNK = 4096
 
 
@@ -42,11 +45,14 @@ def halfspace_gap(w: Floats, offset: float, noise: Noise) -> Gap | None:
     return Gap(mass * weight, mass, "quadrature")
 
 
-def _disagreement_region(w: Floats, offset: float, marginal: Spherical, noise: PlanarNoise) -> tuple[float, float]:
+def _disagreement_region(
+    w: Floats, offset: float, marginal: Spherical, noise: PlanarNoise
+) -> tuple[float, float]:
     """The mass on which the two halfspaces differ, and the mean of 1 - 2 P(flip) there.
 
-    Coordinate a runs along the bisector of the two normals and b across it, so at each b the boundaries cut
-    out an interval of a, of known mass. The nodes fill only those intervals, however thin the region is.
+    Coordinate a runs along the bisector of the two normals and b across it, so at each b the
+    boundaries cut out an interval of a, of known mass. The nodes fill only those intervals, however
+    thin the region is.
     """
     frame = noise.frame
     opposed = w @ frame.target < 0
@@ -69,7 +75,9 @@ def _disagreement_region(w: Floats, offset: float, marginal: Spherical, noise: P
     level = start + width * (_NODES[1] + 0.5)
     a = marginal.position(np.clip(level - (level > 0.5), -0.5 + 1e-16, 0.5 - 1e-16), 1, b * b)
     c = marginal.position(_NODES[2], 2, a * a + b * b)
-    flips = noise.flip_in_plane(a * cosine - b * sine + frame.offset, a * side_a + b * side_b + c * side_c)
+    flips = noise.flip_in_plane(
+        a * cosine - b * sine + frame.offset, a * side_a + b * side_b + c * side_c
+    )
     return float(width.mean()), float((width * (1 - 2 * flips)).sum() / width.sum())
 
 
@@ -90,7 +98,9 @@ def sampled_gap(is_positive: Callable[[Floats], Array], noise: Noise, epsilon: f
     count, wrong, total, squares = 0, 0, 0.0, 0.0
     needed = float(_FIRST_CHUNK)
     while count < needed:
-        X = noise.marginal.sample(min(max(int(min(needed - count, count)), _FIRST_CHUNK), largest), rng)
+        X = noise.marginal.sample(
+            min(max(int(min(needed - count, count)), _FIRST_CHUNK), largest), rng
+        )
         differing = X[is_positive(X) != (noise.frame.along(X) > 0)]
         count += len(X)
         if len(differing):
@@ -98,7 +108,11 @@ def sampled_gap(is_positive: Callable[[Floats], Array], noise: Noise, epsilon: f
             wrong += len(differing)
             total += float(weights.sum())
             squares += float(weights @ weights)
-        mean, second = (wrong / count, wrong / count) if noise.adversarial else (total / count, squares / count)
+        mean, second = (
+            (wrong / count, wrong / count)
+            if noise.adversarial
+            else (total / count, squares / count)
+        )
         # The three phantom points keep a short run of agreements from passing for certainty.
         needed = (second - mean**2 + 3 / count) / max(epsilon / 10, mean / 100) ** 2
     return Gap(total / count, wrong / count, "monte carlo")
@@ -113,10 +127,16 @@ def sampled_error(is_positive: Callable[[Floats], Array], noise: Noise, epsilon:
     rng = noise.streams("error points")
     size = min(4 * _FIRST_CHUNK, CHUNK_NUMBERS // noise.marginal.d + 1)
     count, total = 0, 0.0
-    while not count or (total * (1 - total / count) + 3) / count**2 > max(epsilon / 10, total / count / 100) ** 2:
+    while (
+        not count
+        or (total * (1 - total / count) + 3) / count**2
+        > max(epsilon / 10, total / count / 100) ** 2
+    ):
         X = noise.marginal.sample(size, rng)
         flips = _flips(noise, X)
-        total += float(np.where(is_positive(X) == (noise.frame.along(X) > 0), flips, 1 - flips).sum())
+        total += float(
+            np.where(is_positive(X) == (noise.frame.along(X) > 0), flips, 1 - flips).sum()
+        )
         count += size
     return total / count
 
@@ -130,7 +150,11 @@ def sampled_opt(noise: Noise, standard_error: float) -> float:
     count, total, squares = 0, 0.0, 0.0
     while not count or (squares / count - (total / count) ** 2) / count > standard_error**2:
         flips = _flips(noise, noise.marginal.sample(size, rng))
-        count, total, squares = count + size, total + float(flips.sum()), squares + float(flips @ flips)
+        count, total, squares = (
+            count + size,
+            total + float(flips.sum()),
+            squares + float(flips @ flips),
+        )
     return total / count
 
 

@@ -34,7 +34,9 @@ class LabelledPoints:
 class FiniteInstance(Instance):
     """Draws from labelled points, and flips each label independently with probability nu."""
 
-    def __init__(self, support: LabelledPoints, streams: Streams, nu: float = 0.0, **hints: object) -> None:
+    def __init__(
+        self, support: LabelledPoints, streams: Streams, nu: float = 0.0, **hints: object
+    ) -> None:
         self.support = support
         self.streams = streams
         self.nu = nu
@@ -45,7 +47,9 @@ class FiniteInstance(Instance):
 
         def sampler(n: int, band: Band | None) -> Sample:
             if band is not None:
-                raise InputError("this problem has no bands; use a learner that takes a plain sample")
+                raise InputError(
+                    "this problem has no bands; use a learner that takes a plain sample"
+                )
             require_memory(n * max(1, points[0].nbytes // 8), f"a sample of {n:,} points")
             rows = self._rows(n)
             y = flipped(labels[rows], self.nu, self.streams("flips")) if self.nu else labels[rows]

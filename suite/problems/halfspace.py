@@ -12,7 +12,14 @@ from suite.errors import MEMORY_LIMIT_BYTES, InputError, require_memory
 from suite.oracle import Band, Oracle, Sample
 from suite.plain import plain
 from suite.problems.base import Hypothesis, Instance, Problem, Row, require_count, require_rate
-from suite.problems.error import Gap, halfspace_gap, sampled_error, sampled_gap, sampled_opt, summed_gap
+from suite.problems.error import (
+    Gap,
+    halfspace_gap,
+    sampled_error,
+    sampled_gap,
+    sampled_opt,
+    summed_gap,
+)
 from suite.problems.marginals.base import Marginal
 from suite.problems.marginals.discrete import Discrete
 from suite.problems.marginals.own import Opaque, load_marginal, make_marginal
@@ -48,7 +55,10 @@ class Halfspace(Problem):
     options: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        options = {name: reference(value) if callable(value) else plain(value) for name, value in self.options.items()}
+        options = {
+            name: reference(value) if callable(value) else plain(value)
+            for name, value in self.options.items()
+        }
         object.__setattr__(self, "options", options)
         super().__post_init__()
         require_count("d", self.d)
@@ -72,7 +82,9 @@ class Halfspace(Problem):
     def identity(self) -> dict[str, Any]:
         defaults = self._option_defaults() if self.options else {}
         return {
-            name: value for name, value in super().identity.items() if name not in defaults or value != defaults[name]
+            name: value
+            for name, value in super().identity.items()
+            if name not in defaults or value != defaults[name]
         }
 
     def told(self) -> dict[str, Any]:
@@ -147,7 +159,9 @@ class HalfspaceProblem(Instance):
         self.streams = streams
         of_target = {name: options[name] for name in _TARGET_OPTIONS if name in options}
         self.frame = draw_frame(d, streams("target"), **of_target)
-        self.marginal = make_marginal(marginal_class, self.frame, _options_of(marginal_class, options))
+        self.marginal = make_marginal(
+            marginal_class, self.frame, _options_of(marginal_class, options)
+        )
         if isinstance(self.frame, Disc):
             # Every closed form is for a halfspace.
             self.marginal = Opaque(self.frame, self.marginal.sample, marginal)

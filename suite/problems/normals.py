@@ -1,4 +1,4 @@
-"""Standard normal numbers, several times faster than numpy's: drawing them is most of a cheap learner's trial.
+"""Standard normal numbers, faster than numpy's: drawing them is most of a cheap learner's trial.
 
 This is Marsaglia and Tsang's ziggurat, fed by an SFC64 generator that stays in registers.
 """
@@ -23,7 +23,7 @@ def standard_normal(rng: np.random.Generator, n: int, d: int) -> Floats:
 
 
 def _edges() -> Floats:
-    """The half-width of each layer, from the bottom one, whose extra width stands for the tail, up to 0."""
+    """Each layer's half-width, from the bottom one, whose extra stands for the tail, up to 0."""
     height = math.exp(-(_TAIL**2) / 2)
     area = _TAIL * height + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
     edges = [area / height, _TAIL]
@@ -42,7 +42,12 @@ def _next(state: _State) -> tuple[np.uint64, _State]:
     a, b, c, counter = state
     bits = a + b + counter
     rotated = (c << np.uint64(24)) | (c >> np.uint64(40))
-    return bits, (b ^ (b >> np.uint64(11)), c + (c << np.uint64(3)), rotated + bits, counter + np.uint64(1))
+    return bits, (
+        b ^ (b >> np.uint64(11)),
+        c + (c << np.uint64(3)),
+        rotated + bits,
+        counter + np.uint64(1),
+    )
 
 
 @njit(cache=True)

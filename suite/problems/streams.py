@@ -9,8 +9,8 @@ import numpy as np
 class Streams:
     """Independent generators from one seed, by purpose.
 
-    Points and labels come from different streams, so a sample of n is the start of a sample of 2n, and a
-    learner's own random choices never shift the data.
+    Points and labels come from different streams, so a sample of n is the start of a sample of 2n,
+    and a learner's own random choices never shift the data.
     """
 
     def __init__(self, seed: int, index: int = 0, run_seed: int = 0) -> None:
@@ -30,7 +30,9 @@ class Streams:
 
     def bookmark(self) -> Callable[[], None]:
         """A call that puts every stream back where it is now."""
-        marks = {purpose: (rng, rng.bit_generator.state) for purpose, rng in self._generators.items()}
+        marks = {
+            purpose: (rng, rng.bit_generator.state) for purpose, rng in self._generators.items()
+        }
 
         def rewind() -> None:
             self._generators = {purpose: rng for purpose, (rng, _) in marks.items()}

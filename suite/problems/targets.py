@@ -1,4 +1,4 @@
-"""The true concept of a sampled problem, with the hidden coordinates in which noises are written."""
+"""The true concept of a sampled problem, and the hidden coordinates that noises are written in."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,10 @@ SHAPES = ("random", "axis", "majority", "disc")
 
 @dataclass(frozen=True)
 class Frame:
-    """The true label is sign(target·x + offset). Uneven noises pull towards `side`, at right angles."""
+    """The true label is sign(target·x + offset).
+
+    Uneven noises pull towards `side`, at right angles.
+    """
 
     target: Floats
     side: Floats

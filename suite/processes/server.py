@@ -48,7 +48,7 @@ def serve(control: Connection, scratch: Path) -> None:
 
 
 def _work(connection: Connection, scratch: Path) -> None:
-    """Answer a snapshot first, and then functions to keep and lists of arguments to call them on."""
+    """Answer a snapshot first, then functions to keep and lists of arguments to call them on."""
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # A crash shows as the end of the connection, so a learner's children must not hold it open.
     os.set_inheritable(connection.fileno(), False)

@@ -8,7 +8,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from suite.analysis.bootstrap import Estimate
+from suite.analysis.intervals import Estimate
 from suite.compare.answer import CAVEAT, TITLES, answer, grids
 from suite.compare.scores import CrossValidation
 from suite.report import style

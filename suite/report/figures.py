@@ -1,4 +1,7 @@
-"""A claim's figures. Checks over the same cells and axis share one, so fit time stands beside samples."""
+"""A claim's figures.
+
+Checks over the same cells and axis share one, so fit time stands beside samples.
+"""
 
 import importlib.util
 import math
@@ -24,7 +27,9 @@ def blocks(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     sweeps: dict[object, list[list[Outcome]]] = {}
     for identity, judged in by_check.items():
         check = judged[0].check
-        sweep = identity if check.view else (check.axis.name, *(point.cell for point in check.points))
+        sweep = (
+            identity if check.view else (check.axis.name, *(point.cell for point in check.points))
+        )
         sweeps.setdefault(sweep, []).append(judged)
     for checks in sweeps.values():
         view = checks[0][0].check.view
@@ -38,7 +43,9 @@ def sweep_figure(checks: Sequence[Sequence[Outcome]]) -> FigureBlock:
     series = list(dict.fromkeys(outcome.series for judged in checks for outcome in judged))
     checks = sorted(checks, key=lambda judged: judged[0].check.quantity == "seconds")
     panels: list[Sequence[Outcome] | Outcome] = [judged for judged in checks if _has_costs(judged)]
-    panels += {outcome.series: outcome for judged in checks for outcome in _needing_curves(judged)}.values()
+    panels += {
+        outcome.series: outcome for judged in checks for outcome in _needing_curves(judged)
+    }.values()
     columns = 2 if len(panels) == 4 else min(len(panels), _COLUMNS)
     rows = -(-len(panels) // columns)
     height = 3.3 if any(judged[0].check.kind is Kind.RATE for judged in checks) else 2.8
@@ -75,7 +82,9 @@ def conditions(outcomes: Sequence[Outcome]) -> str:
     trials = sorted({cell.trials for cell in cells})
     count = f"{trials[0]}" if len(trials) == 1 else f"{trials[0]} to {trials[-1]}"
     fixed = f"Fixed: {', '.join(common)}. " if common else ""
-    return fixed + ("One trial." if trials == [1] else f"{count} trials at each point; bands are 95% intervals.")
+    return fixed + (
+        "One trial." if trials == [1] else f"{count} trials at each point; bands are 95% intervals."
+    )
 
 
 def _has_a_value(outcome: Outcome) -> bool:
@@ -84,7 +93,8 @@ def _has_a_value(outcome: Outcome) -> bool:
 
 def _has_costs(outcomes: Sequence[Outcome]) -> bool:
     reached = max(
-        sum(reading.estimate.status == Status.REACHED for reading in outcome.readings) for outcome in outcomes
+        sum(reading.estimate.status == Status.REACHED for reading in outcome.readings)
+        for outcome in outcomes
     )
     return outcomes[0].check.kind is not Kind.LIMIT or reached >= 2
 
@@ -93,7 +103,11 @@ def _needing_curves(outcomes: Sequence[Outcome]) -> list[Outcome]:
     """Where a limit was missed, the learning curve shows how."""
     if outcomes[0].check.kind is not Kind.LIMIT:
         return []
-    missed = [one for one in outcomes if any(reading.estimate.status != Status.REACHED for reading in one.readings)]
+    missed = [
+        one
+        for one in outcomes
+        if any(reading.estimate.status != Status.REACHED for reading in one.readings)
+    ]
     return missed if _has_costs(outcomes) else list(outcomes)
 
 

@@ -1,4 +1,7 @@
-"""Fills a template. Every value is escaped unless it went through the typesetter, which escapes it itself."""
+"""Fills a template.
+
+Every value is escaped unless it went through the typesetter, which escapes it itself.
+"""
 
 from typing import Any
 
@@ -17,5 +20,7 @@ def render(template: str, **values: Any) -> str:
     )
     typesetter = Typesetter()
     environment.filters["math"] = typesetter
-    environment.filters["exponent"] = lambda value: f"{value:z.2f}".replace("-", "−")
+    environment.filters["exponent"] = lambda value: f"{value:z.2f}".replace("-", "−").replace(
+        "inf", "∞"
+    )
     return environment.get_template(template).render(glyphs=typesetter.definitions, **values)

@@ -24,7 +24,10 @@ _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma "
     "sigma tau upsilon phi chi psi omega"
 )
-_SPECIAL |= {chr(ord("α") + i): "$o$" if name == "o" else f"$\\{name}$" for i, name in enumerate(_GREEK.split())}
+_SPECIAL |= {
+    chr(ord("α") + i): "$o$" if name == "o" else f"$\\{name}$"
+    for i, name in enumerate(_GREEK.split())
+}
 _RAISED = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from joblib import effective_n_jobs
 
 from suite.analysis.regressions.findings import RunComparison
+from suite.analysis.summary import summary
 from suite.analysis.sweep_table import sweep_table
 from suite.analysis.verdicts import judge_stored
 from suite.compare.scores import CrossValidation
@@ -44,26 +45,35 @@ class Section:
 
     @property
     def headline(self) -> list[dict[str, Any]]:
-        """The verdicts for the opening table: every surprise, and a few more, rates and counterexamples first."""
+        """The verdicts for the opening table: every surprise, then rates and counterexamples."""
         if len(self.judged) <= _HEADLINE_ROWS + 2:
             return self.judged
-        ranked = sorted(self.judged, key=lambda row: row["verdict"] != "violated" and row["kind"] != "rate")
-        surprises = [row for row in self.judged if row["against_expectation"] or row["verdict"] == "inconclusive"]
+        ranked = sorted(
+            self.judged, key=lambda row: row["verdict"] != "violated" and row["kind"] != "rate"
+        )
+        surprises = [
+            row
+            for row in self.judged
+            if row["against_expectation"] or row["verdict"] in ("inconclusive", "uninformative")
+        ]
         shown = {id(row) for row in ranked[:_HEADLINE_ROWS] + surprises}
         return [row for row in self.judged if id(row) in shown]
 
     @property
     def others(self) -> Counter[str]:
         """How often each verdict occurs among those that the headline leaves out."""
-        return Counter(row["verdict"] for row in self.judged) - Counter(row["verdict"] for row in self.headline)
+        return Counter(row["verdict"] for row in self.judged) - Counter(
+            row["verdict"] for row in self.headline
+        )
 
     @property
     def evidence(self) -> list[dict[str, Any]]:
-        """The verdicts, and the exhibits that have something to say which their own view does not."""
+        """The verdicts, and the exhibits that say something which their own view does not."""
         return [
             row
             for row in self.verdicts
-            if row["verdict"] != "exhibit" or (not row["view"] and (row["exponent"] is not None or row["detail"]))
+            if row["verdict"] != "exhibit"
+            or (not row["view"] and (row["exponent"] is not None or row["detail"]))
         ]
 
 
@@ -74,7 +84,8 @@ class Report:
 
     @property
     def as_expected(self) -> bool:
-        return not any(row["against_expectation"] for row in self.verdicts)
+        """Whether the exit status is 0. A timing never sets it."""
+        return not any(row["against_expectation"] and not row["timing"] for row in self.verdicts)
 
 
 def write_report(run: Run, jobs: int = 1, comparison: RunComparison | None = None) -> Report:
@@ -85,7 +96,16 @@ def write_report(run: Run, jobs: int = 1, comparison: RunComparison | None = Non
     verdicts = [row for section in sections for row in section.verdicts]
     write_atomically(run.folder / "tables" / "verdicts.csv", to_csv(pd.DataFrame(verdicts)))
     page = run.folder / "index.html"
-    write_atomically(page, render("report.html", manifest=run.manifest, sections=sections, comparison=comparison))
+    write_atomically(
+        page,
+        render(
+            "report.html",
+            manifest=run.manifest,
+            sections=sections,
+            summary=summary(verdicts),
+            comparison=comparison,
+        ),
+    )
     return Report(page, verdicts)
 
 
@@ -93,7 +113,9 @@ def _sections(run: Run, jobs: int) -> list[Section]:
     if jobs == 1 or len(run.claims) < _CLAIMS_FOR_WORKERS:
         return [_section(Run(run.folder), claim) for claim in run.claims]
     with Pool(jobs) as pool:
-        futures = [pool.submit(Worker.call, Task(_section), Run(run.folder), claim) for claim in run.claims]
+        futures = [
+            pool.submit(Worker.call, Task(_section), Run(run.folder), claim) for claim in run.claims
+        ]
         return [future.result() for future in futures]
 
 
@@ -102,7 +124,10 @@ def _section(run: Run, claim: ClaimRecord) -> Section:
     points = sweep_table(outcomes) if run.manifest["profile"] == "sweep" else points_table(outcomes)
     write_atomically(run.folder / "tables" / f"{claim.name}.csv", to_csv(points))
     with theme():
-        assets = [save_block(block, run.folder, f"{claim.name}-{i}") for i, block in enumerate(blocks(outcomes), 1)]
+        assets = [
+            save_block(block, run.folder, f"{claim.name}-{i}")
+            for i, block in enumerate(blocks(outcomes), 1)
+        ]
     failures = {
         f"{outcome.series}: {message}"
         for outcome in outcomes
@@ -110,7 +135,9 @@ def _section(run: Run, claim: ClaimRecord) -> Section:
         for message in reading.rows["failure"].dropna()
     }
     verdicts = [outcome.describe() for outcome in outcomes]
-    return Section(claim, verdicts, assets, sorted(failures)[:10], _timings(run, claim), _history(run, claim))
+    return Section(
+        claim, verdicts, assets, sorted(failures)[:10], _timings(run, claim), _history(run, claim)
+    )
 
 
 def _history(run: Run, claim: ClaimRecord) -> list[Asset]:
@@ -126,6 +153,9 @@ def _timings(run: Run, claim: ClaimRecord) -> Asset | None:
     table = run.timings()
     if table is None or not (table["claim"] == claim.name).any():
         return None
-    caption = "The time of one fit, and the peak memory of a process that runs one trial, libraries included."
+    caption = (
+        "The time of one fit, and the peak memory of a process that runs one trial, libraries "
+        "included."
+    )
     block = TableBlock(table[table["claim"] == claim.name].drop(columns="claim"), caption)
     return save_block(block, run.folder, f"{claim.name}-asv")

@@ -24,10 +24,16 @@ def points_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
             "high": reading.estimate.high,
             "stated": reading.stated,
             "reference": reading.reference,
+            "best_possible": reading.best_possible,
+            "multiple_of_best": reading.multiple,
             "failed_trials": reading.failures,
             "cell": reading.cell.key,
         }
-        | {name: value for name, value in reading.cell.parameters.items() if name not in ("label", "min_n")}
+        | {
+            name: value
+            for name, value in reading.cell.parameters.items()
+            if name not in ("label", "min_n")
+        }
         for outcome in outcomes
         for reading in outcome.readings
     )
@@ -37,6 +43,8 @@ def to_csv(table: pd.DataFrame) -> str:
     """CSV in which no text can run as a spreadsheet formula."""
 
     def inert(value: Any) -> Any:
-        return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+        return (
+            f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+        )
 
     return table.map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\n")

@@ -35,20 +35,34 @@ def write_comparison(comparison: RunComparison, folder: Path) -> Path:
     for pair in comparison.pairs:
         claims.setdefault(pair.claim, []).append(pair)
     with theme():
-        sections = {name: _assets(comparison, name, pairs, folder) for name, pairs in claims.items()}
+        sections = {
+            name: _assets(comparison, name, pairs, folder) for name, pairs in claims.items()
+        }
     write_atomically(folder / "comparison.md", markdown(comparison))
-    write_atomically(folder / "comparison.html", render("comparison.html", comparison=comparison, sections=sections))
+    write_atomically(
+        folder / "comparison.html",
+        render("comparison.html", comparison=comparison, sections=sections),
+    )
     return folder / "comparison.html"
 
 
 def markdown(comparison: RunComparison) -> str:
     findings = comparison.ranked
-    lines = [f"### pacbench: {'passed' if comparison.passed else 'failed'}", "", _plain(comparison.summary), ""]
+    lines = [
+        f"### pacbench: {'passed' if comparison.passed else 'failed'}",
+        "",
+        _plain(comparison.summary),
+        "",
+    ]
     if findings:
         lines += ["| " + " | ".join(HEADER) + " |", "|---" * len(HEADER) + "|"]
     for finding in findings[:_MOST_MARKDOWN_ROWS]:
         status, *rest = astuple(finding)
-        lines.append("| " + " | ".join([f"**{status}**" if finding.fails else status, *map(_code, rest)]) + " |")
+        lines.append(
+            "| "
+            + " | ".join([f"**{status}**" if finding.fails else status, *map(_code, rest)])
+            + " |"
+        )
     if len(findings) > _MOST_MARKDOWN_ROWS:
         lines += ["", f"comparison.html has {len(findings) - _MOST_MARKDOWN_ROWS} more."]
     return "\n".join(lines).rstrip() + "\n"
@@ -60,15 +74,32 @@ def _plain(text: str) -> str:
 
 def _code(text: str) -> str:
     """A learner's message can hold anything. In a code span it makes no link, mention or markup."""
-    return "`" + " ".join(text.split()).replace("`", "'").replace("\\|", "|").replace("|", r"\|") + "`" if text else ""
+    return (
+        "`" + " ".join(text.split()).replace("`", "'").replace("\\|", "|").replace("|", r"\|") + "`"
+        if text
+        else ""
+    )
 
 
-def _assets(comparison: RunComparison, claim: str, pairs: Sequence[Pair], folder: Path) -> dict[str, Asset | None]:
-    table = pd.DataFrame(map(asdict, pairs)).drop(columns="claim").rename(columns={"metric": "figure"})
-    table["ratio"] = (table["head"] / table["base"]).where((table["base"] > 0) & (table["head"] > 0))
+def _assets(
+    comparison: RunComparison, claim: str, pairs: Sequence[Pair], folder: Path
+) -> dict[str, Asset | None]:
+    table = (
+        pd.DataFrame(map(asdict, pairs)).drop(columns="claim").rename(columns={"metric": "figure"})
+    )
+    table["ratio"] = (table["head"] / table["base"]).where(
+        (table["base"] > 0) & (table["head"] > 0)
+    )
     name = f"comparison.{claim}"
-    figure = save_block(_ratios(comparison, claim, table), folder, name) if table["ratio"].notna().any() else None
-    caption = "The cost of reaching the target, where a cell searches for it; otherwise the mean of its trials."
+    figure = (
+        save_block(_ratios(comparison, claim, table), folder, name)
+        if table["ratio"].notna().any()
+        else None
+    )
+    caption = (
+        "The cost of reaching the target, where a cell searches for it; otherwise the mean of "
+        "its trials."
+    )
     return {"figure": figure, "table": save_block(TableBlock(table, caption), folder, name)}
 
 
@@ -76,17 +107,23 @@ def _ratios(comparison: RunComparison, claim: str, table: pd.DataFrame) -> Figur
     groups = table.dropna(subset="ratio").groupby(["learner", "figure"], sort=False)["ratio"]
     figure = new_figure(7.2, 0.8 + 0.28 * groups.ngroups)
     ax = figure.add_subplot()
-    failing = {(one.learner, one.metric) for one in comparison.findings if one.fails and one.claim == claim}
+    failing = {
+        (one.learner, one.metric) for one in comparison.findings if one.fails and one.claim == claim
+    }
     legend, labels = {}, []
     for row, ((learner, name), ratios) in enumerate(groups):
         subject = str(learner), str(name)
         style = series_style(3 if subject in failing else 0)
-        (dots,) = ax.plot(ratios, [row] * len(ratios), linestyle="", alpha=0.55, markersize=5, **style)
+        (dots,) = ax.plot(
+            ratios, [row] * len(ratios), linestyle="", alpha=0.55, markersize=5, **style
+        )
         legend["a cell, in a regression" if subject in failing else "a cell"] = dots
         if growth := comparison.growths.get((claim, *subject)):
             centre, margin = ratios.map(math.log).mean(), min(growth.margin, 10)
             ends = [math.exp(centre - margin), math.exp(centre), math.exp(centre + margin)]
-            (bar,) = ax.plot(ends, [row + 0.27] * 3, color="black", marker="|", markersize=5, linewidth=1.2)
+            (bar,) = ax.plot(
+                ends, [row + 0.27] * 3, color="black", marker="|", markersize=5, linewidth=1.2
+            )
             legend["all cells, with a 95% interval"] = bar
         labels.append(literal(": ".join(filter(None, subject))))
     ax.axvline(1, color=GUIDE, linestyle="--", linewidth=1)

@@ -87,7 +87,13 @@ def add_legend(figure: Figure, entries: dict[str, Artist]) -> None:
     longest = max(len(label) / (1.7 if "$" in label else 1) for label in entries)
     columns = max(1, min(len(entries), int(figure.get_figwidth() / (0.6 + 0.062 * longest))))
     figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(entries) // columns))
-    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns, frameon=False)
+    figure.legend(
+        list(entries.values()),
+        list(entries),
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+    )
 
 
 def number(value: float) -> str:
@@ -102,11 +108,16 @@ def number(value: float) -> str:
 
 
 def label_log_axis(axis: Axis) -> None:
-    """Plain labels that stay readable whether the axis spans a factor of two or a million. Call it last."""
+    """Plain labels that stay readable whether the axis spans a factor of two or a million.
+
+    Call it last.
+    """
     low, high = axis.get_view_interval()
     if high / low < 4:
         axis.set_major_locator(ticker.MaxNLocator(4))
     else:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 150 else (1,), numticks=8))
+        axis.set_major_locator(
+            ticker.LogLocator(subs=(1, 2, 5) if high / low < 150 else (1,), numticks=8)
+        )
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: number(value)))
     axis.set_minor_locator(ticker.NullLocator())

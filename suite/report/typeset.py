@@ -1,4 +1,4 @@
-"""Text with $mathematics$ as HTML. Formulas become SVG outlines, so the page needs no font and no script."""
+"""Text with $mathematics$ as HTML. Formulas become SVG outlines, which need no font or script."""
 
 import re
 
@@ -22,15 +22,21 @@ class Typesetter:
 
     def __call__(self, text: str) -> Markup:
         parts = re.split(r"(\$[^$]+\$)", text)
-        return Markup("").join(self._formula(part) if i % 2 else escape(part) for i, part in enumerate(parts))
+        return Markup("").join(
+            self._formula(part) if i % 2 else escape(part) for i, part in enumerate(parts)
+        )
 
     def definitions(self) -> Markup:
-        paths = "".join(f'<path id="glyph{number}" d="{outline}"/>' for number, outline in self._glyphs.values())
+        paths = "".join(
+            f'<path id="glyph{number}" d="{outline}"/>' for number, outline in self._glyphs.values()
+        )
         return Markup(f'<svg class="glyphs" aria-hidden="true"><defs>{paths}</defs></svg>')
 
     def _formula(self, source: str) -> Markup:
         try:
-            width, height, depth = self._layout.get_text_width_height_descent(source, self._font, ismath=True)
+            width, height, depth = self._layout.get_text_width_height_descent(
+                source, self._font, ismath=True
+            )
         except ValueError:
             return escape(source)
         placed, outlines, rules = self._layout.get_glyphs_mathtext(self._font, source)
@@ -38,7 +44,8 @@ class Typesetter:
             if name not in self._glyphs:
                 self._glyphs[name] = (len(self._glyphs), _outline(Path(vertices, codes)))
         shapes = [
-            f'<use href="#glyph{self._glyphs[name][0]}" transform="translate({x:.0f} {y:.0f})scale({size:.2f})"/>'
+            f'<use href="#glyph{self._glyphs[name][0]}" '
+            f'transform="translate({x:.0f} {y:.0f})scale({size:.2f})"/>'
             for name, x, y, size in placed
         ]
         shapes += [f'<path d="{_outline(Path(vertices, codes))}"/>' for vertices, codes in rules]
@@ -52,6 +59,8 @@ class Typesetter:
 
 def _outline(path: Path) -> str:
     return "".join(
-        "Z" if code == Path.CLOSEPOLY else _COMMANDS[code] + " ".join(f"{value:.1f}" for value in points)
+        "Z"
+        if code == Path.CLOSEPOLY
+        else _COMMANDS[code] + " ".join(f"{value:.1f}" for value in points)
         for points, code in path.iter_segments(simplify=False)
     )

@@ -1,4 +1,4 @@
-"""A cell: one learner on one problem, with everything that decides its rows except the run's seed."""
+"""A cell: one learner on one problem, with all that decides its rows except the run's seed."""
 
 import itertools
 import math
@@ -98,14 +98,18 @@ class Cell:
 
     def _check(self) -> None:
         if self.epsilon is not None and not MIN_EPSILON <= self.epsilon < 1:
-            raise InputError(f"epsilon must be at least {MIN_EPSILON:g} and below 1, got {self.epsilon}")
+            raise InputError(
+                f"epsilon must be at least {MIN_EPSILON:g} and below 1, got {self.epsilon}"
+            )
         if not 0 < self.delta < 1:
             raise InputError(f"delta must be above 0 and below 1, got {self.delta}")
         require_count("trials", self.trials, most=MAX_TRIALS)
         if self.n is not None:
             require_count("n", self.n)
         if not 1 <= self.min_n <= self.max_n:
-            raise InputError(f"the cap on n must be at least {max(self.min_n, 1)}, got {self.max_n}")
+            raise InputError(
+                f"the cap on n must be at least {max(self.min_n, 1)}, got {self.max_n}"
+            )
         # A stored problem is bare parameters, and may have been a stream.
         whole = isinstance(self.problem, OnlineProblem | Parameters) and not self.trial
         if self.n is None and self.epsilon is None and not whole:
@@ -113,7 +117,8 @@ class Cell:
         needed = math.ceil((1 - 1e-9) / min(self.delta, 1 - self.delta))
         if self.searches and self.trials < needed:
             raise InputError(
-                f"{self.trials} trials cannot show the quantile for delta = {self.delta:g}; use at least {needed:,}"
+                f"{self.trials} trials cannot show the quantile for delta = {self.delta:g}; use "
+                f"at least {needed:,}"
             )
 
     @property
@@ -124,7 +129,9 @@ class Cell:
     @property
     def parameters(self) -> dict[str, Any]:
         """Everything that a sweep can vary, in one flat dictionary."""
-        own = {name: value for name in _OWN_PARAMETERS if (value := getattr(self, name)) is not None}
+        own = {
+            name: value for name in _OWN_PARAMETERS if (value := getattr(self, name)) is not None
+        }
         return {**self.settings, **self.problem.parameters, **own}
 
     @property
@@ -144,7 +151,9 @@ class Cell:
 
     def but(self, **changes: Any) -> "Cell":
         """A copy with other values for its own fields, its problem's parameters or its settings."""
-        own = {name: changes.pop(name) for name in list(changes) if name in self.__dataclass_fields__}
+        own = {
+            name: changes.pop(name) for name in list(changes) if name in self.__dataclass_fields__
+        }
         cell = replace(self, **own) if "problem" in own else self
         settings, of_problem = dict(own.get("settings", self.settings)), {}
         for name, value in changes.items():
@@ -153,7 +162,10 @@ class Cell:
             elif cell.problem.accepts(name):
                 of_problem[name] = value
             else:
-                raise InputError(f"the cell has no parameter {name!r}; give it a value in `problem` or `settings`")
+                raise InputError(
+                    f"the cell has no parameter {name!r}; give it a value in `problem` or "
+                    "`settings`"
+                )
         problem = cell.problem.but(**of_problem) if of_problem else cell.problem
         own |= {"problem": problem, "settings": settings}
         return replace(cell, **own)

@@ -12,7 +12,17 @@ from typing import Any
 
 from suite.catalog import PACKAGE_ROOT
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "llvmlite", "highspy", "cvxpy", "clarabel", "pandas")
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "numba",
+    "llvmlite",
+    "highspy",
+    "cvxpy",
+    "clarabel",
+    "pandas",
+)
 
 
 @cache
@@ -20,7 +30,9 @@ def source_hash() -> str:
     """A hash of every Python file of the package, since any of them can change a row."""
     total = hashlib.sha256()
     for path in sorted(PACKAGE_ROOT.rglob("*.py")):
-        total.update(path.relative_to(PACKAGE_ROOT).as_posix().encode() + b"\0" + path.read_bytes() + b"\0")
+        total.update(
+            path.relative_to(PACKAGE_ROOT).as_posix().encode() + b"\0" + path.read_bytes() + b"\0"
+        )
     return total.hexdigest()[:16]
 
 
@@ -29,7 +41,8 @@ def provenance() -> dict[str, Any]:
         "pacbench": metadata.version("pacbench"),
         "commit": _commit(),
         "source": source_hash(),
-        "libraries": {"python": platform.python_version()} | {name: metadata.version(name) for name in _LIBRARIES},
+        "libraries": {"python": platform.python_version()}
+        | {name: metadata.version(name) for name in _LIBRARIES},
         "cpu": _cpu(),
     }
 
@@ -38,7 +51,12 @@ def _commit() -> str | None:
     if (PACKAGE_ROOT.parent / ".git").exists():
         command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
         try:
-            return subprocess.run(command, cwd=PACKAGE_ROOT, capture_output=True, text=True).stdout.strip() or None
+            return (
+                subprocess.run(
+                    command, cwd=PACKAGE_ROOT, capture_output=True, text=True
+                ).stdout.strip()
+                or None
+            )
         except FileNotFoundError:
             return None
     origin = json.loads(metadata.distribution("pacbench").read_text("direct_url.json") or "{}")

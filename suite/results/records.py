@@ -62,7 +62,8 @@ class Point:
     value: Any
     stated: float | None = None
     reference: float | None = None
-    # A cell to set beside it. If that one succeeds, a learner stuck at chance had enough samples.
+    # A cell to set beside it: a rival, a learner that succeeds there, or a fit that is all
+    # overhead.
     control: str | None = None
 
 
@@ -83,6 +84,15 @@ class CheckRecord:
     title: str = ""
     note: str = ""
     view: str | None = None
+    # A foil of our own making. A counterexample of the source expects "violated" without this.
+    foil: bool = False
+    # For a level: a lower value passes too.
+    at_most: bool = False
+
+    @property
+    def is_timing(self) -> bool:
+        """Whether it reads a clock, and so cannot repeat exactly."""
+        return "seconds" in self.quantity
 
     def columns(self, point: Point) -> list[str]:
         """The columns that it reads from the rows of this point's cell."""
@@ -140,6 +150,7 @@ class ClaimRecord:
         """The claim that JSON data of any format describe. It runs and imports nothing."""
         claim = msgspec.convert(data, cls, dec_hook=lambda kind, values: Parameters(values))
         cells = {
-            key: replace(cell, trial=None) if cell.trial == ENGINE_TRIAL else cell for key, cell in claim.cells.items()
+            key: replace(cell, trial=None) if cell.trial == ENGINE_TRIAL else cell
+            for key, cell in claim.cells.items()
         }
         return replace(claim, cells=cells)

@@ -26,10 +26,30 @@ from suite.results.records import ClaimRecord, SafeName
 FORMAT_VERSION = 2
 # Rows are reused only if all of these are unchanged.
 IDENTITY = ("format_version", "source", "user_code", "libraries", "seed", "profile", "claims")
-_IN_WORDS = {"source": "the package's source", "user_code": "the code of", "libraries": "library", "claims": "claim"}
+_IN_WORDS = {
+    "source": "the package's source",
+    "user_code": "the code of",
+    "libraries": "library",
+    "claims": "claim",
+}
 _LOCK = ".lock"
-TIMINGS = {"claim": str, "sweep": str, "cell": str, "n": int, "fit time (s)": float, "peak memory (MB)": float}
-HISTORY = {"commit": str, "date": str, "claim": str, "sweep": str, "figure": str, "cell": str, "value": float}
+TIMINGS = {
+    "claim": str,
+    "sweep": str,
+    "cell": str,
+    "n": int,
+    "fit time (s)": float,
+    "peak memory (MB)": float,
+}
+HISTORY = {
+    "commit": str,
+    "date": str,
+    "claim": str,
+    "sweep": str,
+    "figure": str,
+    "cell": str,
+    "value": float,
+}
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -55,20 +75,26 @@ def _explaining_a_full_disk(path: Path) -> Iterator[None]:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise InputError(
-            f"cannot write {path}: {error.strerror}. What was finished is kept: make room, and repeat the command"
+            f"cannot write {path}: {error.strerror}. What was finished is kept: make room, and "
+            "repeat the command"
         ) from error
 
 
 @contextmanager
 def exclusive_access(folder: Path) -> Iterator[None]:
-    """Be the folder's only writer. The system ends the hold when its process dies, however that happens."""
+    """Be the folder's only writer.
+
+    The system ends the hold when its process dies, however that happens.
+    """
     lock = FileLock(folder / _LOCK, blocking=False)
     try:
         with _explaining_a_full_disk(folder):
             folder.mkdir(parents=True, exist_ok=True)
             lock.acquire()
     except Timeout:
-        raise InputError(f"another run is writing to {folder}; wait for it, or choose another folder") from None
+        raise InputError(
+            f"another run is writing to {folder}; wait for it, or choose another folder"
+        ) from None
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from error
     try:
@@ -94,7 +120,11 @@ class _Manifest:
 
 
 def new_manifest(
-    claims: Sequence[ClaimRecord], seed: int, profile: str, command: str, user_code: dict[str, str] | None = None
+    claims: Sequence[ClaimRecord],
+    seed: int,
+    profile: str,
+    command: str,
+    user_code: dict[str, str] | None = None,
 ) -> dict[str, Any]:
     """`user_code` holds a hash, or a version, of each learner or claim from outside the package."""
     return {
@@ -125,8 +155,8 @@ class Run:
             raise _damaged(path, "it gives no format version")
         if version > FORMAT_VERSION:
             raise InputError(
-                f"{folder} has format version {version}, which is newer than the {FORMAT_VERSION} that this "
-                "pacbench reads; upgrade pacbench"
+                f"{folder} has format version {version}, which is newer than the "
+                f"{FORMAT_VERSION} that this pacbench reads; upgrade pacbench"
             )
         try:
             msgspec.convert(run.manifest, _Manifest)
@@ -136,9 +166,15 @@ class Run:
 
     @classmethod
     @contextmanager
-    def writing(cls, folder: Path, manifest: dict[str, Any], claims: Sequence[ClaimRecord]) -> Iterator["Run"]:
-        """Start a run in an empty folder, or go on with the same run. Anything else is left untouched."""
-        # Before the lock, so that a refusal leaves no file; and under it, since another run may have come first.
+    def writing(
+        cls, folder: Path, manifest: dict[str, Any], claims: Sequence[ClaimRecord]
+    ) -> Iterator["Run"]:
+        """Start a run in an empty folder, or go on with the same run.
+
+        Anything else is left untouched.
+        """
+        # Before the lock, so that a refusal leaves no file; and under it, since another run may
+        # have come first.
         cls._require_empty_or_same(folder, manifest)
         with exclusive_access(folder):
             cls._require_empty_or_same(folder, manifest)
@@ -148,16 +184,25 @@ class Run:
             if not (folder / "manifest.json").is_file():
                 write_atomically(folder / "manifest.json", json.dumps(manifest, indent=1) + "\n")
             for claim in claims:
-                write_atomically(folder / "claims" / f"{claim.name}.json", json.dumps(claim.describe()) + "\n")
+                write_atomically(
+                    folder / "claims" / f"{claim.name}.json", json.dumps(claim.describe()) + "\n"
+                )
             yield cls(folder)
 
     @classmethod
     def _require_empty_or_same(cls, folder: Path, manifest: dict[str, Any]) -> None:
         if (folder / "manifest.json").is_file():
             if found := differences(cls.open(folder).manifest, manifest):
-                raise InputError(f"{folder} holds other results, so choose another folder. They differ in {found}")
-        elif folder.exists() and (not folder.is_dir() or not all(map(_precedes_manifest, folder.iterdir()))):
-            raise InputError(f"{folder} is not an empty folder, and holds no run; choose another folder")
+                raise InputError(
+                    f"{folder} holds other results, so choose another folder. They differ in "
+                    f"{found}"
+                )
+        elif folder.exists() and (
+            not folder.is_dir() or not all(map(_precedes_manifest, folder.iterdir()))
+        ):
+            raise InputError(
+                f"{folder} is not an empty folder, and holds no run; choose another folder"
+            )
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
@@ -210,7 +255,9 @@ class Run:
         if not content.endswith(b"\n"):
             raise _damaged(path, f"it is cut short{advice}")
         try:
-            rows = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""], low_memory=False)
+            rows = pd.read_csv(
+                io.BytesIO(content), keep_default_na=False, na_values=[""], low_memory=False
+            )
         except ValueError as error:
             raise _damaged(path, " ".join(str(error).split()) + advice) from error
         if cell in self._cells:
@@ -219,7 +266,9 @@ class Run:
                 raise _damaged(path, fault + advice)
             # A cell whose every trial failed lacks the trial's own columns.
             if (absent := quantities - set(rows)) and rows["failure"].isna().any():
-                raise InputError(f"a check reads {min(absent)!r}, and {path} has only {', '.join(rows)}")
+                raise InputError(
+                    f"a check reads {min(absent)!r}, and {path} has only {', '.join(rows)}"
+                )
         return rows
 
     def rows_if_measured(self, cell: str) -> pd.DataFrame | None:
@@ -227,7 +276,7 @@ class Run:
 
     @cached_property
     def _cells(self) -> dict[str, tuple[Cell, set[str]]]:
-        """Each cell, with the columns that checks read from it. asv's folders of rows have no manifest."""
+        """Each cell, with the columns that checks read. asv's folders of rows have no manifest."""
         claims = self.claims if (self.folder / "manifest.json").is_file() else []
         cells = {key: (cell, set[str]()) for claim in claims for key, cell in claim.cells.items()}
         for check in (check for claim in claims for check in claim.checks):
@@ -243,7 +292,7 @@ class Run:
         return self._table("timings.csv", TIMINGS)
 
     def history(self) -> pd.DataFrame | None:
-        """Each of asv's figures at each commit that it has measured, oldest first, if asv made this run."""
+        """Each of asv's metrics at each commit, oldest first, if asv made this run."""
         return self._table("history.csv", HISTORY)
 
     def _table(self, name: str, columns: dict[str, Any]) -> pd.DataFrame | None:
@@ -251,7 +300,9 @@ class Run:
         if not path.is_file():
             return None
         try:
-            return pd.read_csv(path, usecols=list(columns), dtype=columns, keep_default_na=False, na_values=[""])
+            return pd.read_csv(
+                path, usecols=list(columns), dtype=columns, keep_default_na=False, na_values=[""]
+            )
         except ValueError as error:
             raise _damaged(path, " ".join(str(error).split())) from error
 
@@ -271,7 +322,11 @@ def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
             if key not in there or key not in here:
                 found.append(f"{words} {key} (only {'there' if key in there else 'here'})")
             elif there[key] != here[key]:
-                detail = "its cells or text" if name == "claims" else f"{there[key]} there, {here[key]} here"
+                detail = (
+                    "its cells or text"
+                    if name == "claims"
+                    else f"{there[key]} there, {here[key]} here"
+                )
                 found.append(f"{words} {key} ({detail})")
     return "; ".join(found[:6]) + (f"; and {len(found) - 6} more" if len(found) > 6 else "")
 

@@ -1,4 +1,7 @@
-"""The fixed words of checks and verdicts. Each is a string too, as it is stored and as users write it."""
+"""The fixed words of checks and verdicts.
+
+Each is a string too, as it is stored and as users write it.
+"""
 
 from enum import StrEnum
 from typing import TypeVar
@@ -14,6 +17,8 @@ class Kind(StrEnum):
     RATE = "rate"
     BOUND = "bound"
     LIMIT = "limit"
+    LEVEL = "level"
+    POLYNOMIAL = "polynomial"
     EXHIBIT = "exhibit"
 
 
@@ -25,6 +30,8 @@ class Verdict(StrEnum):
     HOLDS = "holds"
     VIOLATED = "violated"
     INCONCLUSIVE = "inconclusive"
+    # It passed, but so did a foil of its claim.
+    UNINFORMATIVE = "uninformative"
     # A learner that was put in a counterexample's place, and is not defeated by it.
     SURVIVES = "survives"
     EXHIBIT = "exhibit"

@@ -1,8 +1,9 @@
 """The Forster transform: a linear map after which the directions of the points are spread evenly.
 
-If r is the dimension, the points scaled to length 1 then have second moment I/r. So whatever the unit vector
-w, about 3/(4r) of them or more have |w·x| >= 1/(2√r): a margin, for data that had none. No such map exists when a
-subspace of dimension k holds more than k/r of the points. Then the points of that subspace alone are mapped.
+If r is the dimension, the points scaled to length 1 then have second moment I/r. So whatever the
+unit vector w, about 3/(4r) of them or more have |w·x| >= 1/(2√r): a margin, for data that had none.
+No such map exists when a subspace of dimension k holds more than k/r of the points. Then the points
+of that subspace alone are mapped.
 """
 
 from typing import NamedTuple
@@ -46,15 +47,16 @@ class Forster(NamedTuple):
 
 
 def whitening_transform(X: Floats) -> Forster:
-    """A stand-in that takes every point, for rows so few that a Forster transform would fit their noise."""
+    """A stand-in that takes every point, for rows so few that a transform would fit their noise."""
     return Forster(np.ones(X.shape[1]), None, learning_whitener(X))
 
 
 def forster_transform(X: Floats, tolerance: float = 0.05) -> Forster:
     """A transform of some or all of the rows, of which one at least must not be 0.
 
-    The eigenvalues of r times the second moment end within `tolerance` of 1. Points that float64 cannot tell
-    from a crowded subspace can prevent that, and then the map of the last step is returned.
+    The eigenvalues of r times the second moment end within `tolerance` of 1. Points that float64
+    cannot tell from a crowded subspace can prevent that, and then the map of the last step is
+    returned.
 
     >>> X = np.array([[1, 0], [1, 1e-6], [1, -1e-6]])
     >>> Z = forster_transform(X, 1e-6).apply(X)
@@ -75,7 +77,10 @@ def forster_transform(X: Floats, tolerance: float = 0.05) -> Forster:
 
 
 def _spread_out(U: Floats, matrix: Floats, tolerance: float) -> tuple[Floats, Array | None]:
-    """Whiten and rescale in turn. Returns the map, and the rows of a crowded subspace if one turns up."""
+    """Whiten and rescale in turn.
+
+    Returns the map, and the rows of a crowded subspace if one turns up.
+    """
     n, r = U.shape
     for step in range(1, _MAX_STEPS + 1):
         Z = U @ matrix
@@ -84,7 +89,10 @@ def _spread_out(U: Floats, matrix: Floats, tolerance: float) -> tuple[Floats, Ar
         if np.abs(values - 1).max() <= tolerance:
             break
         # The steps shrink a crowded subspace without end, so its points become the shortest.
-        if step % _STEPS_BETWEEN_SEARCHES == 0 and (crowded := _crowded_rows(U, squares)) is not None:
+        if (
+            step % _STEPS_BETWEEN_SEARCHES == 0
+            and (crowded := _crowded_rows(U, squares)) is not None
+        ):
             return matrix, crowded
         matrix = matrix @ (vectors / np.sqrt(np.maximum(values, 1e-12)))
         matrix /= np.abs(matrix).max()
@@ -92,7 +100,7 @@ def _spread_out(U: Floats, matrix: Floats, tolerance: float) -> tuple[Floats, Ar
 
 
 def _crowded_rows(U: Floats, lengths: Floats) -> Array | None:
-    """The rows in the first of the subspaces spanned by the shortest rows that holds more than its share."""
+    """The rows in the first subspace, spanned by the shortest rows, that holds over its share."""
     n, r = U.shape
     rest, inside = U.copy(), np.zeros(n, dtype=bool)
     for k in range(1, r):

@@ -1,8 +1,9 @@
 """Figure 5's program: the least hinge loss over the v with ‖v‖ <= 1 within an angle alpha of w.
 
-Both routes substitute v = t w + sin(alpha) U z, where U spans the complement of w. The constraints become
-cos(alpha) ‖z‖ <= t and t² + sin²(alpha) ‖z‖² <= 1, and every number stays near 1 however small alpha is.
-Written with cos(alpha) ‖v‖ <= w·v instead, solvers return wrong answers below alpha = 1e-4.
+Both routes substitute v = t w + sin(alpha) U z, where U spans the complement of w. The constraints
+become cos(alpha) ‖z‖ <= t and t² + sin²(alpha) ‖z‖² <= 1, and every number stays near 1 however
+small alpha is. Written with cos(alpha) ‖v‖ <= w·v instead, solvers return wrong answers below alpha
+= 1e-4.
 """
 
 import math
@@ -18,7 +19,12 @@ _ACCEPTED_GAP = 1e-5
 
 
 def hinge_in_cone(
-    A: Floats, w: Floats, alpha: float, tau: float, weights: Floats | None = None, solver: str = "fast"
+    A: Floats,
+    w: Floats,
+    alpha: float,
+    tau: float,
+    weights: Floats | None = None,
+    solver: str = "fast",
 ) -> Floats:
     """The v that minimises the weighted mean of max(0, 1 - A v / tau). It can be 0.
 
@@ -34,7 +40,8 @@ def hinge_in_cone(
         return np.zeros_like(w)
     sine, cosine = math.sin(alpha), math.cos(alpha)
 
-    # A Householder reflection swaps w with a multiple of the first axis, and its other columns are U.
+    # A Householder reflection swaps w with a multiple of the first axis, and its other columns are
+    # U.
     flip = -1.0 if w[0] > 0 else 1.0
     mirror = w.copy()
     mirror[0] -= flip
@@ -62,7 +69,11 @@ def _reference(B: Floats, weights: Floats, sine: float, cosine: float) -> Floats
     u = cp.Variable(B.shape[1])
     t, z = u[0], u[1:]
     loss = weights @ cp.pos(1 - B @ u) / len(B)
-    cone = [cosine * cp.norm(z) <= t, cp.norm(cp.hstack([t, sine * z])) <= 1] if z.size else [t >= 0, t <= 1]
+    cone = (
+        [cosine * cp.norm(z) <= t, cp.norm(cp.hstack([t, sine * z])) <= 1]
+        if z.size
+        else [t >= 0, t <= 1]
+    )
     cp.Problem(cp.Minimize(loss), cone).solve(solver=cp.CLARABEL)
     if u.value is None:
         raise SolverError("Clarabel did not solve the hinge program")

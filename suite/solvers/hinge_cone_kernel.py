@@ -1,9 +1,10 @@
 """A dense primal-dual interior point method for `hinge_cone`, compiled.
 
 It minimises q·xi over u = (t, z) subject to slack = B u + xi - 1 >= 0 (multipliers lam), xi >= 0
-(multipliers mu = q - lam) and two second-order cones, (t, cos z) and (1, t, sin z). Steps are Mehrotra's
-predictor and corrector with Nesterov-Todd scaling, and eliminating the slacks leaves one d-by-d system.
-The loops are spelt out because numba compiles them several times faster than array expressions.
+(multipliers mu = q - lam) and two second-order cones, (t, cos z) and (1, t, sin z). Steps are
+Mehrotra's predictor and corrector with Nesterov-Todd scaling, and eliminating the slacks leaves one
+d-by-d system. The loops are spelt out because numba compiles them several times faster than array
+expressions.
 """
 
 import math
@@ -74,7 +75,10 @@ def _cone_pressure(point: Floats, step: Floats) -> float:
 
 @_jit
 def _factor(H: Floats) -> None:
-    """Cholesky in place. A pivot lost to round-off is set very large, which freezes that direction."""
+    """Cholesky in place.
+
+    A pivot lost to round-off is set very large, which freezes that direction.
+    """
     for i in range(len(H)):
         for j in range(i + 1):
             value = H[i, j]
@@ -99,7 +103,9 @@ def _substitute(L: Floats, x: Floats) -> None:
 
 
 @njit("Tuple((f8[::1], f8))(f8[:, ::1], f8[::1], f8, f8, f8)", cache=True, error_model="numpy")
-def interior_point(B: Floats, q: Floats, sine: float, cosine: float, tolerance: float) -> tuple[Floats, float]:
+def interior_point(
+    B: Floats, q: Floats, sine: float, cosine: float, tolerance: float
+) -> tuple[Floats, float]:
     """The best u found, and a certified bound on how far its mean loss is above the least."""
     n, d = B.shape
     # Cone k holds (k, 0, ..., 0) + G u, where G puts gain[k, j] u[j] at place[k, j].
@@ -118,7 +124,8 @@ def interior_point(B: Floats, q: Floats, sine: float, cosine: float, tolerance: 
     u, best = np.zeros(d), np.zeros(d)
 
     u[0] = 0.5
-    # A small tau makes the margins large. Slacks of 1 would then start far from the central path, and jam.
+    # A small tau makes the margins large. Slacks of 1 would then start far from the central path,
+    # and jam.
     start = room = 0.0
     for i in range(n):
         room += q[i] * abs(B[i, 0]) / (2 * n)
@@ -187,14 +194,18 @@ def interior_point(B: Floats, q: Floats, sine: float, cosine: float, tolerance: 
                 d_lam[i] = D[i] * (drive[i] - change[i])
                 d_xi[i] = xi_goal[i] + xi[i] * d_lam[i] / mu[i]
                 d_slack[i] = change[i] + d_xi[i]
-                work[i] = max(-d_lam[i] / lam[i], d_lam[i] / mu[i], -d_xi[i] / xi[i], -d_slack[i] / slack[i])
+                work[i] = max(
+                    -d_lam[i] / lam[i], d_lam[i] / mu[i], -d_xi[i] / xi[i], -d_slack[i] / slack[i]
+                )
             for i in range(n):
                 pressure = max(pressure, work[i])
             for k in range(2):
                 for i in range(d + 1):
                     ds[k, i] = np.dot(M[k, i], du)
                     dy[k, i] = pull[k, i] - ds[k, i]
-                pressure = max(pressure, _cone_pressure(point[k], ds[k]), _cone_pressure(point[k], dy[k]))
+                pressure = max(
+                    pressure, _cone_pressure(point[k], ds[k]), _cone_pressure(point[k], dy[k])
+                )
             length = 1 / max(pressure / 0.99, 1.0)
             goal = (1 - length) ** 2 * gap / (2 * n + 2)
 

@@ -1,7 +1,7 @@
 """Least absolute deviations: the b that minimises the sum of |y - A b|.
 
-Both routes solve the dual, max y·u subject to Aᵀu = 0 and -1 <= u <= 1, which has one equation for each
-column of A instead of one for each row.
+Both routes solve the dual, max y·u subject to Aᵀu = 0 and -1 <= u <= 1, which has one equation for
+each column of A instead of one for each row.
 """
 
 import highspy
@@ -16,7 +16,8 @@ _TARGET_GAP = 1e-10
 _ACCEPTED_GAP = 1e-7
 _MAX_STEPS = 100
 _TO_BOUNDARY = 0.9995
-# Newton's equations square the condition number, so columns past this one are made orthogonal first.
+# Newton's equations square the condition number, so columns past this one are made orthogonal
+# first.
 _WELL_CONDITIONED = 300.0
 _BLOCK_NUMBERS = 2**16
 
@@ -42,9 +43,10 @@ def l1_regression(A: Floats, y: Floats, solver: str = "fast") -> Floats:
 
 
 def _frisch_newton(A: Floats, y: Floats) -> Floats:
-    """Portnoy and Koenker's interior-point method: Mehrotra's predictor and corrector, one Cholesky a step.
+    """Portnoy and Koenker's interior-point method, with Mehrotra's predictor and corrector.
 
-    Row 0 of `parts` is the positive part of the residual and row 1 the negative; `slacks` is 1 - u and 1 + u.
+    Row 0 of `parts` is the positive part of the residual and row 1 the negative; `slacks` is 1 - u
+    and 1 + u.
     """
     n = len(y)
     b = lapack.dpotrs(lapack.dpotrf(_gram(A, np.ones(n)))[0], y @ A)[0]
@@ -58,7 +60,8 @@ def _frisch_newton(A: Floats, y: Floats) -> Floats:
         ratios = parts / slacks
         weights = 1 / (ratios[0] + ratios[1])
         gram = _gram(A, weights)
-        # The ridge is at the level of round-off. It keeps the factor alive when the optimum is not unique.
+        # The ridge is at the level of round-off. It keeps the factor alive when the optimum is not
+        # unique.
         gram[np.diag_indices_from(gram)] *= 1 + 1e-14
         factor, failed = lapack.dpotrf(gram, overwrite_a=True)
         if failed:
@@ -67,7 +70,9 @@ def _frisch_newton(A: Floats, y: Floats) -> Floats:
 
         _, d_parts, d_slacks = _newton_step(A, factor, weights, ratios, u, -parts)
         primal, dual = _step_length(parts, d_parts), _step_length(slacks, d_slacks)
-        centre = (np.vdot(parts + primal * d_parts, slacks + dual * d_slacks) / gap) ** 3 * gap / (2 * n)
+        centre = (
+            (np.vdot(parts + primal * d_parts, slacks + dual * d_slacks) / gap) ** 3 * gap / (2 * n)
+        )
         wanted = (centre - d_parts * d_slacks) / slacks - parts
         d_b, d_parts, d_slacks = _newton_step(A, factor, weights, ratios, u, wanted)
         primal, dual = _step_length(parts, d_parts), _step_length(slacks, d_slacks)
@@ -84,7 +89,7 @@ def _frisch_newton(A: Floats, y: Floats) -> Floats:
 def _newton_step(
     A: Floats, factor: Floats, weights: Floats, ratios: Floats, u: Floats, wanted: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """The changes in b, parts and slacks that change parts · slacks by wanted · slacks, to first order."""
+    """The changes in b, parts and slacks that move parts · slacks by wanted · slacks."""
     pull = weights * (wanted[0] - wanted[1])
     d_b = lapack.dpotrs(factor, (u - pull) @ A)[0]
     fall = weights * (A @ d_b) + pull
@@ -97,7 +102,7 @@ def _step_length(values: Floats, changes: Floats) -> float:
 
 
 def _gram(A: Floats, weights: Floats) -> Floats:
-    """The upper triangle of Aᵀ diag(weights) A, by blocks of rows, so that A is never copied whole."""
+    """The upper triangle of Aᵀ diag(weights) A, by blocks, so that A is never copied whole."""
     p = A.shape[1]
     gram, roots = np.zeros((p, p), order="F"), np.sqrt(weights)
     rows = max(_BLOCK_NUMBERS // p, 512)
@@ -120,5 +125,8 @@ def _reference(A: Floats, y: Floats) -> Floats:
     highs.addRows(p, np.zeros(p), np.zeros(p), n * p, starts, columns, A.T.ravel())
     highs.run()
     if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-        raise SolverError(f"HiGHS did not solve the L1 regression: {highs.modelStatusToString(highs.getModelStatus())}")
+        raise SolverError(
+            "HiGHS did not solve the L1 regression: "
+            f"{highs.modelStatusToString(highs.getModelStatus())}"
+        )
     return -np.array(highs.getSolution().row_dual)

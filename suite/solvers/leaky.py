@@ -1,7 +1,8 @@
 """The leaky loss, and projected gradient descent on it over the unit ball.
 
-At a margin m = y (w·x) the loss is -leak · m if m > 0, and -(1 - leak) m otherwise. Its mean at x is
-(P(w errs at x) - leak) |w·x|, so a negative loss shows a region on which w errs less often than `leak`.
+At a margin m = y (w·x) the loss is -leak · m if m > 0, and -(1 - leak) m otherwise. Its mean at x
+is (P(w errs at x) - leak) |w·x|, so a negative loss shows a region on which w errs less often than
+`leak`.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
-"""A search on the count of errors itself, for the local minima in which a smoothed count gets stuck.
+"""A search on the count of errors, for the local minima in which a smoothed count sticks.
 
-They arise where the points come in clumps and some clumps lie very near the best boundary: every loss of some
-width then prefers to give up one clump for a wide margin on the others.
+They arise where the points come in clumps and some clumps lie very near the best boundary: every
+loss of some width then prefers to give up one clump for a wide margin on the others.
 """
 
 import contextlib
@@ -14,9 +14,11 @@ from suite.arrays import Array, Floats, unit
 from suite.errors import SolverError
 from suite.solvers import separation
 
-# In more dimensions a random line finds nothing, and the test of separability outweighs the rest of a fit.
+# In more dimensions a random line finds nothing, and the test of separability outweighs the rest of
+# a fit.
 _MOST_COLUMNS = 200
-# Clumps are looked for among so many rows, at the angle within which this share of evenly spread pairs lie.
+# Clumps are looked for among so many rows, at the angle within which this share of evenly spread
+# pairs lie.
 _PAIRED_ROWS = 128
 _CLOSE_PAIRS = 0.005
 _SEARCHED_ROWS = 2000
@@ -27,10 +29,12 @@ _MOST_ROUNDS = 40
 
 
 def fewer_errors(A: Floats, w: Floats) -> Floats:
-    """A normal with clearly fewer rows a·w <= 0 than w has, or else w itself. The rows have length 1 or 0.
+    """A normal with clearly fewer rows a·w <= 0 than w has, or else w itself.
 
-    "Clearly" is a sign test on the rows where the two differ, at a level that allows for the choice among
-    all halfspaces. So the result does not chase noise, as the least count of errors would.
+    The rows have length 1 or 0.
+
+    "Clearly" is a sign test on the rows where the two differ, at a level that allows for the choice
+    among all halfspaces. So the result does not chase noise, as the least count of errors would.
 
     >>> A = np.repeat([[0.28, 0.96], [0.28, -0.96], [1.0, 0.0]], 20, axis=0)
     >>> bool((A @ fewer_errors(A, np.array([0.6, 0.8])) > 0).all())
@@ -62,7 +66,7 @@ def fewer_errors(A: Floats, w: Floats) -> Floats:
 
 
 def best_on_lines(A: Floats, votes: Floats, w: Floats, directions: Floats) -> Floats:
-    """Of all w + t u, for each row u of `directions`, a unit vector whose errors have the fewest votes."""
+    """Of all w + t u, for each row u of `directions`, the unit vector of fewest voted errors."""
     margins, changes = A @ w, directions @ A.T
     # Row i changes sides at tan(angle) = t, and is right from there on if its margin is rising.
     rising = np.where(changes == 0, margins > 0, changes > 0)
@@ -92,7 +96,7 @@ def _clumped(A: Floats, rng: np.random.Generator) -> bool:
 
 
 def _directions(A: Floats, w: Floats, rng: np.random.Generator) -> Floats:
-    """Directions that mend one error, or go at random, and barely move the right rows nearest the boundary."""
+    """Directions that mend one error, or are random, and barely move the nearest right rows."""
     margins = A @ w
     distances = np.abs(margins)
     held = A / (distances + distances[rng.integers(len(A))] / 10 + 1e-9)[:, None]
@@ -107,7 +111,7 @@ def _directions(A: Floats, w: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _net_rows(A: Floats, rng: np.random.Generator) -> tuple[Floats, Array]:
-    """Each distinct row once, with its count less that of its negative, which is the same point mislabelled."""
+    """Each distinct row once, with its count less that of its negative: itself, mislabelled."""
     # BLAS could round two equal rows differently.
     keys = np.einsum("ij,j->i", A, rng.standard_normal(A.shape[1]))
     _, first, group = np.unique(np.abs(keys), return_index=True, return_inverse=True)

@@ -1,8 +1,9 @@
 """The least logistic loss, by Newton's method.
 
-scikit-learn's fastest solver at equal loss is L-BFGS. The races in `peers` find it 5 times slower than this on
-1,000 × 5, where one call to it takes longer than a whole fit of `robust`, and 1.8 times slower on separable
-100,000 × 10. It is 2 times faster on noisy 10,000 × 100. Its Newton solver gives up on nearly separable data.
+scikit-learn's fastest solver at equal loss is L-BFGS. The races in `peers` find it 5 times slower
+than this on 1,000 × 5, where one call to it takes longer than a whole fit of `robust`, and 1.8
+times slower on separable 100,000 × 10. It is 2 times faster on noisy 10,000 × 100. Its Newton
+solver gives up on nearly separable data.
 """
 
 import numpy as np

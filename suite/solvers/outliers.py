@@ -9,16 +9,17 @@ from suite.arrays import Floats
 
 
 def variance_limit(n: int, d: int) -> float:
-    """Twice the largest variance to expect of n isotropic points, the edge of the Marchenko-Pastur law."""
+    """Twice the largest variance to expect of n isotropic points, by Marchenko and Pastur."""
     return 2 * (1 + math.sqrt(d / n)) ** 2
 
 
 def spectral_weights(X: Floats, limit: float | None = None, soft: bool = True) -> Floats:
-    """Weights q in [0, 1] such that the mean of q (v·x)² is at most `limit` for every unit vector v.
+    """Weights q in [0, 1] that keep the mean of q (v·x)² within `limit` for every unit v.
 
-    While some v breaks the limit, each point scores (v·x)², relative to the highest score that still has
-    weight. The soft filter multiplies q by 1 - score, and the hard one removes the points that score 1/2 or
-    more. The default limit is for points that are isotropic when clean. The mean of q is the share kept.
+    While some v breaks the limit, each point scores (v·x)², relative to the highest score that
+    still has weight. The soft filter multiplies q by 1 - score, and the hard one removes the points
+    that score 1/2 or more. The default limit is for points that are isotropic when clean. The mean
+    of q is the share kept.
 
     >>> X = np.vstack([np.random.default_rng(0).standard_normal((95, 2)), [[0, 20]] * 5])
     >>> weights = spectral_weights(X)

@@ -18,16 +18,17 @@ def count_monomials(d: int, degree: int) -> int:
     if count is None or count > MAX_MONOMIALS:
         size = f"{count:,}" if count else "more than 1,000,000,000"
         raise TooLargeError(
-            f"degree {degree:,} in {d:,} dimensions has {size} monomials; the limit is {MAX_MONOMIALS:,}"
+            f"degree {degree:,} in {d:,} dimensions has {size} monomials; the limit is "
+            f"{MAX_MONOMIALS:,}"
         )
     return count
 
 
 class Recurrence:
-    """For each row of Z, the polynomials in one variable that are orthonormal on its values (Stieltjes).
+    """For each row of Z, the polynomials that are orthonormal on its values (Stieltjes).
 
-    On Gaussian values they approach Hermite's, and on uniform ones Legendre's. A row with k distinct values
-    has k of them, and the rest are 0.
+    On Gaussian values they approach Hermite's, and on uniform ones Legendre's. A row with k
+    distinct values has k of them, and the rest are 0.
     """
 
     def __init__(self, Z: Floats, degree: int, masses: Floats | None = None) -> None:
@@ -45,7 +46,9 @@ class Recurrence:
         """Entry [k, j, i] is the polynomial of degree k for row j, at Z[j, i]."""
         table = np.ones((len(self.norms), *Z.shape))
         for k in range(len(table) - 1):
-            table[k + 1] = ((Z - self.shifts[k]) * table[k] - self.norms[k] * table[k - 1]) * self._inverse_norm(k + 1)
+            table[k + 1] = (
+                (Z - self.shifts[k]) * table[k] - self.norms[k] * table[k - 1]
+            ) * self._inverse_norm(k + 1)
         return table
 
     def _inverse_norm(self, k: int) -> Floats:
@@ -53,7 +56,7 @@ class Recurrence:
 
 
 class PolynomialBasis:
-    """Products of orthonormal polynomials in the whitened coordinates of X. The first is the constant 1.
+    """Products of orthonormal polynomials in X's whitened coordinates. The first is 1.
 
     They span what the monomials span, whatever the units of the columns or the thinness of a band.
     """
@@ -65,7 +68,8 @@ class PolynomialBasis:
         self.centre = X[0] + (X - X[0]).mean(axis=0)
         self.whitener = whitener(X - self.centre)
         self.recurrence = Recurrence(self._coordinates(X), degree)
-        # Each step multiplies the earlier products that have room for it by one polynomial in one coordinate.
+        # Each step multiplies the earlier products that have room for it by one polynomial in one
+        # coordinate.
         self.steps: list[tuple[Array, int, int]] = []
         degrees = np.zeros(1, dtype=int)
         for j in range(self.whitener.shape[1]):
@@ -88,7 +92,9 @@ class PolynomialBasis:
     def evaluate(self, X: Floats, coefficients: Floats) -> Floats:
         """`expand(X) @ coefficients`, a few rows at a time."""
         rows = max(_CHUNK_NUMBERS // self.size, 256)
-        return np.concatenate([self.expand(X[at : at + rows]) @ coefficients for at in range(0, len(X), rows)])
+        return np.concatenate(
+            [self.expand(X[at : at + rows]) @ coefficients for at in range(0, len(X), rows)]
+        )
 
     def _coordinates(self, X: Floats) -> Floats:
         return self.whitener.T @ (X - self.centre).T

@@ -12,12 +12,13 @@ from suite.errors import SolverError
 # A route returns its best vector, or None. Nothing it says is believed without a check on the data.
 Route = Callable[[Floats], Floats | None]
 
-# Whitened unit rows whose convex hull comes this close to 0 have no margin that float64 can resolve.
+# Whitened unit rows whose convex hull comes this close to 0 have no margin that float64 can
+# resolve.
 _NO_MARGIN = 1e-13
 
 
 def separate(A: Floats, route: Route) -> Floats | None:
-    """A v with min(A v) = 1 from this route, or None when a certificate shows that there is none."""
+    """A v with min(A v) = 1 from this route, or None when a certificate rules one out."""
     scale = max(A.max(), -A.min())
     if scale == 0:
         return None
@@ -25,7 +26,8 @@ def separate(A: Floats, route: Route) -> Floats | None:
     if v is not None and (least := (A @ v).min()) > 0:
         return v / least
 
-    # Neither a linear map nor scaling a row changes the answer, and both can repair the conditioning.
+    # Neither a linear map nor scaling a row changes the answer, and both can repair the
+    # conditioning.
     W = whitener(A)
     B = A @ W
     lengths = np.linalg.norm(B, axis=1, keepdims=True)
@@ -47,10 +49,11 @@ def max_margin(A: Floats) -> Floats | None:
 
 
 def least_mean_vertex(A: Floats) -> Floats | None:
-    """The solution with the least mean of A v, by HiGHS's dual simplex on the most violated rows, 4d at a time.
+    """The solution of least mean A v, by dual simplex on the most violated rows, 4d at a time.
 
-    The chapter's objective is a constant, which leaves the answer, and the sample complexity with it, to
-    the solver's pivoting and the order of the rows. This objective picks one vertex whatever the route.
+    The chapter's objective is a constant, which leaves the answer, and the sample complexity with
+    it, to the solver's pivoting and the order of the rows. This objective picks one vertex whatever
+    the route.
     """
     d = A.shape[1]
     mean = np.ones(len(A)) @ A / len(A)
@@ -81,7 +84,7 @@ def least_mean_reference(A: Floats) -> Floats | None:
 
 
 def any_vertex(A: Floats) -> Floats | None:
-    """Program (1) to the letter, with a constant objective: wherever HiGHS's dual simplex first stops."""
+    """Program (1) to the letter, with a constant objective: where the dual simplex first stops."""
     highs = _program(np.zeros(A.shape[1]))
     _add_rows(highs, A)
     return _solve(highs)
@@ -100,7 +103,7 @@ def max_margin_reference(A: Floats) -> Floats | None:
 
 
 def least_violation(A: Floats) -> Floats:
-    """The v that minimises the sum of max(0, 1 - A v): the closest thing to a solution when there is none."""
+    """The v of least summed max(0, 1 - A v): the nearest thing to a solution if there is none."""
     W = whitener(A)
     dual = linprog(-np.ones(len(A)), A_eq=(A @ W).T, b_eq=np.zeros(W.shape[1]), bounds=(0, 1))
     if not dual.success:
@@ -118,7 +121,8 @@ def _least_distance(A: Floats) -> tuple[Floats, float]:
     goal[-1] = 1
     rows = _smallest(A @ (np.ones(n) @ A), n if n <= 10 * d else 4 * d)
     previous = np.inf
-    # A pass over a long table costs more than a solve, so it waits until the nearest rows are satisfied.
+    # A pass over a long table costs more than a solve, so it waits until the nearest rows are
+    # satisfied.
     nearest, nearest_rows = rows, A[rows]
     while True:
         system = np.ones((d + 1, len(rows)))
@@ -151,7 +155,9 @@ def _most_violated(candidates: Array, margins: Floats, absent: Array, count: int
 
 
 def _smallest(values: Floats, count: int) -> Array:
-    return np.arange(len(values)) if count >= len(values) else np.argpartition(values, count)[:count]
+    return (
+        np.arange(len(values)) if count >= len(values) else np.argpartition(values, count)[:count]
+    )
 
 
 def _program(cost: Floats) -> highspy.Highs:
@@ -168,7 +174,9 @@ def _add_rows(highs: highspy.Highs, rows: Floats) -> None:
     n, d = rows.shape
     starts = np.arange(n, dtype=np.int32) * d
     columns = np.tile(np.arange(d, dtype=np.int32), n)
-    highs.addRows(n, np.ones(n), np.full(n, highspy.kHighsInf), n * d, starts, columns, rows.ravel())
+    highs.addRows(
+        n, np.ones(n), np.full(n, highspy.kHighsInf), n * d, starts, columns, rows.ravel()
+    )
 
 
 def _solve(highs: highspy.Highs) -> Floats | None:

@@ -1,6 +1,9 @@
-"""The compiled descent of `sigmoid_path`. The loops are spelt out because numba compiles them faster.
+"""The compiled descent of `sigmoid_path`.
 
-No fastmath: with it the rounding depends on which kernels numba compiled earlier, and then so do the rows.
+The loops are spelt out because numba compiles them faster.
+
+No fastmath: with it the rounding depends on which kernels numba compiled earlier, and then so do
+the rows.
 """
 
 import math
@@ -35,8 +38,10 @@ def _loss(margins: Floats, change: Floats, weights: Floats, step: float, width: 
 
 
 @njit("f8(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8, f8[:, ::1])", cache=True, error_model="numpy")
-def _curvature(A: Floats, weights: Floats, margins: Floats, w: Floats, width: float, out: Floats) -> float:
-    """Write the Hessian that a sharp boundary would give, up to a factor, and return the weight in the band."""
+def _curvature(
+    A: Floats, weights: Floats, margins: Floats, w: Floats, width: float, out: Floats
+) -> float:
+    """Write a sharp boundary's Hessian, up to a factor, and return the weight in the band."""
     n, d = A.shape
     tangent = np.empty((n, d))
     count, mass = 0, 0.0
@@ -53,14 +58,15 @@ def _curvature(A: Floats, weights: Floats, margins: Floats, w: Floats, width: fl
         for j in range(d):
             for k in range(d):
                 out[j, k] = gram[j, k] / mass + w[j] * w[k]
-            # The sphere's own curvature, which is what holds back the directions that the band says little about.
+            # The sphere's own curvature, which is what holds back the directions that the band says
+            # little about.
             out[j, j] += width * width / 8 + _LEAST_CURVATURE
     return mass
 
 
 @njit("f8[:, ::1](f8[:, ::1])", cache=True, error_model="numpy")
 def _factor(H: Floats) -> Floats:
-    """Cholesky's lower triangle, in place. numba's own takes seconds to compile, and raises on round-off."""
+    """Cholesky's lower triangle, in place. numba's compiles slowly, and raises on round-off."""
     for j in range(len(H)):
         for k in range(j + 1):
             total = H[j, k] - np.dot(H[j, :k], H[k, :k])
@@ -80,9 +86,22 @@ def _solve(factor: Floats, b: Floats) -> Floats:
     return x
 
 
-@njit("b1(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8, f8[:, ::1], f8)", cache=True, error_model="numpy")
-def _round(A: Floats, weights: Floats, margins: Floats, w: Floats, width: float, factor: Floats, mass: float) -> bool:
-    """Preconditioned conjugate gradients on the sphere, in place. False if it left the rows that it was given."""
+@njit(
+    "b1(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8, f8[:, ::1], f8)", cache=True, error_model="numpy"
+)
+def _round(
+    A: Floats,
+    weights: Floats,
+    margins: Floats,
+    w: Floats,
+    width: float,
+    factor: Floats,
+    mass: float,
+) -> bool:
+    """Preconditioned conjugate gradients on the sphere, in place.
+
+    False if it left the rows that it was given.
+    """
     n, d = A.shape
     first = margins.copy()
     pull, direction, before = np.empty(n), np.zeros(d), np.zeros(d)
@@ -113,7 +132,11 @@ def _round(A: Floats, weights: Floats, margins: Floats, w: Floats, width: float,
         # One parabola through the loss, then halving until the loss falls.
         longest = width / (2 * spread)
         step = min(step, longest)
-        bend = _loss(margins, change, weights, step, width * math.sqrt(1 + step * step * length)) - loss + slope * step
+        bend = (
+            _loss(margins, change, weights, step, width * math.sqrt(1 + step * step * length))
+            - loss
+            + slope * step
+        )
         step = min(slope * step * step / (2 * bend) if bend > 0 else longest, longest)
         norm = gain = 0.0
         for _ in range(8):
@@ -143,7 +166,8 @@ def _round(A: Floats, weights: Floats, margins: Floats, w: Floats, width: float,
 def _look_ahead(A: Floats, weights: Floats, start: Floats, w: Floats, width: float) -> None:
     """Move w to the best of several points further along the way that it has come, in place.
 
-    Uneven noise holds a wide stage off to one side, by more than the next can see across shallow local minima.
+    Uneven noise holds a wide stage off to one side, by more than the next can see across shallow
+    local minima.
     """
     n, d = A.shape
     direction, overlap = np.empty(d), np.dot(start, w)
@@ -164,7 +188,13 @@ def _look_ahead(A: Floats, weights: Floats, start: Floats, w: Floats, width: flo
             m += 1
     least, best = math.inf, 0.0
     for k in range(_LEAPS + 1):
-        loss = _loss(margins[:m], change[:m], kept[:m], k * leap, width * math.sqrt(1 + (k * leap) ** 2 * length))
+        loss = _loss(
+            margins[:m],
+            change[:m],
+            kept[:m],
+            k * leap,
+            width * math.sqrt(1 + (k * leap) ** 2 * length),
+        )
         if loss < least:
             least, best = loss, k * leap
     for j in range(d):

@@ -1,4 +1,4 @@
-"""Projected stochastic gradient descent on the logistic sigmoid, one example at a time, compiled."""
+"""Projected gradient descent on the logistic sigmoid, one example at a time, compiled."""
 
 import math
 
@@ -12,7 +12,9 @@ _FLAT = 35.0
 
 
 @njit("f8[::1](f8[:, ::1], i1[::1], i8[::1], f8[::1], f8, f8)", cache=True)
-def sigmoid_steps(X: Floats, y: Signs, order: Array, w: Floats, width: float, step: float) -> Floats:
+def sigmoid_steps(
+    X: Floats, y: Signs, order: Array, w: Floats, width: float, step: float
+) -> Floats:
     """Step down S(-y w·x / width) on the unit sphere, for the rows in `order`, changing w in place.
 
     Returns the sum of the second half of the iterates.

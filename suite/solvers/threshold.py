@@ -6,7 +6,7 @@ from suite.arrays import Floats, Signs
 
 
 def best_threshold(scores: Floats, y: Signs) -> float:
-    """A t for which "+1 exactly when score > t" errs least, halfway between two scores where possible."""
+    """A t for which "+1 exactly when score > t" errs least, halfway between scores if it can be."""
     order = np.argsort(scores)
     ordered = scores[order]
     # Errors when the first k rows are called -1, less the errors when none is.

@@ -1,7 +1,8 @@
-"""Whitening for learners: full on long tables, and fading to plain scaling as the columns near the rows in number.
+"""Whitening for learners: full on long tables, and fading to plain scaling on square ones.
 
-With r dimensions and n rows, chance alone shrinks the least variance by (1 - √(r/n))². Full whitening would
-blow those directions up, until at r = n the rows are orthogonal and say nothing about a new point.
+With r dimensions and n rows, chance alone shrinks the least variance by (1 - √(r/n))². Full
+whitening would blow those directions up, until at r = n the rows are orthogonal and say nothing
+about a new point.
 """
 
 import numpy as np
@@ -15,7 +16,7 @@ _LARGEST_RIDGE = 10.0
 
 
 def learning_whitener(X: Floats) -> Floats:
-    """A matrix W such that X @ W has mean square 1, and is as isotropic as its rows give reason to make it.
+    """A matrix W that gives X @ W mean square 1, and makes it as isotropic as its rows warrant.
 
     >>> X = np.random.default_rng(0).standard_normal((100, 2)) @ [[1, 1], [0, 1e-3]]
     >>> Z = X @ learning_whitener(X)

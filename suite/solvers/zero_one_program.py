@@ -1,9 +1,10 @@
-"""Exact 0-1 minimisation as an integer program in HiGHS, for samples on which few errors are needed.
+"""Exact 0-1 minimisation as an integer program in HiGHS, for samples with few errors.
 
-The usual program asks for a margin, and then reports a wrong optimum whenever the margin is too large for
-the data or too small for the solver. This one asks for none. It counts a row on the boundary as right, so its
-optimum is a lower bound, and it keeps w from 0 by putting it on a face of the cube. The rows that it keeps are
-then separated exactly. If they cannot be, a constraint that drops one of those at fault is added.
+The usual program asks for a margin, and then reports a wrong optimum whenever the margin is too
+large for the data or too small for the solver. This one asks for none. It counts a row on the
+boundary as right, so its optimum is a lower bound, and it keeps w from 0 by putting it on a face of
+the cube. The rows that it keeps are then separated exactly. If they cannot be, a constraint that
+drops one of those at fault is added.
 """
 
 import highspy
@@ -20,9 +21,13 @@ _NODES_FOR_A_START = 100
 
 
 def integer_program(A: Floats, costs: Array) -> Floats:
-    """A w with the least total cost of the rows that do not have A w > 0. The rows have length 1."""
+    """A w with the least total cost of the rows that do not have A w > 0.
+
+    The rows have length 1.
+    """
     n, d = A.shape
-    # With the mean row as an axis, good vectors share one face of the cube and the others are soon ruled out.
+    # With the mean row as an axis, good vectors share one face of the cube and the others are soon
+    # ruled out.
     axes = np.linalg.qr(np.column_stack([costs @ A, np.eye(d)]))[0]
     highs = highspy.Highs()
     highs.silent()
@@ -44,14 +49,17 @@ def integer_program(A: Floats, costs: Array) -> Floats:
         if (status := highs.getModelStatus()) == highspy.HighsModelStatus.kSolutionLimit:
             break
         if status != highspy.HighsModelStatus.kOptimal:
-            raise SolverError(f"HiGHS did not solve the integer program: {highs.modelStatusToString(status)}")
+            raise SolverError(
+                f"HiGHS did not solve the integer program: {highs.modelStatusToString(status)}"
+            )
         kept = np.flatnonzero(highs.vals(dropped) < 0.5)
         if (v := separation.separate(A[kept], separation.max_margin)) is not None:
             return v
         for conflict in _conflicts(A, kept):
             highs.addConstr(highs.qsum(dropped[int(row)] for row in conflict) >= 1)
     raise TooLargeError(
-        f"the integer program for {n:,} distinct points in {d:,} dimensions passed its limit of {MAX_NODES:,} nodes"
+        f"the integer program for {n:,} distinct points in {d:,} dimensions passed its limit of "
+        f"{MAX_NODES:,} nodes"
     )
 
 

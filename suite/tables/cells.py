@@ -45,7 +45,9 @@ class Cells:
 
     def __init__(self, name: str, cells: pd.Series, unit: str) -> None:
         self.name, self.rows, self.unit = name, cells.index, unit
-        self.codes, spellings = pd.factorize(cells.astype(object).where(cells.notna(), "").map(spell))
+        self.codes, spellings = pd.factorize(
+            cells.astype(object).where(cells.notna(), "").map(spell)
+        )
         self.spellings: list[str] = spellings.tolist()
         self.words = [plain(spelling) for spelling in self.spellings]
         self.counts = np.bincount(self.codes)
@@ -67,7 +69,7 @@ class Cells:
 
     @cached_property
     def decimal_marks(self) -> dict[str, int]:
-        """Each decimal mark that some number can only be read with, and a spelling that shows it."""
+        """Each decimal mark that some number needs, and a spelling that shows it."""
         marks: dict[str, int] = {}
         for i, (digits, _) in self.quantities.items():
             if len(possible := [mark for mark in NUMBER if NUMBER[mark].fullmatch(digits)]) == 1:
@@ -84,7 +86,10 @@ class Cells:
 
     @cached_property
     def holds_dates(self) -> bool:
-        """Whether most cells, or most spellings, are dates. The first few tell, as parsing is slow."""
+        """Whether most cells, or most spellings, are dates.
+
+        The first few tell, as parsing is slow.
+        """
         first = self._filled[:30]
         return self._mostly([i for i in first if is_date(self.words[i])], first)
 
@@ -101,11 +106,15 @@ class Cells:
                 f"column {self.name!r} has two decimal marks: {self.quote(marks['.'])} and "
                 f"{self.quote(marks[','])}; use one of them throughout"
             )
-        doubtful = {i: digits for i, (digits, _) in self.quantities.items() if EITHER_WAY.fullmatch(digits)}
+        doubtful = {
+            i: digits for i, (digits, _) in self.quantities.items() if EITHER_WAY.fullmatch(digits)
+        }
         if marks or asked or not doubtful:
             return next(iter(marks), asked or ".")
         written = {digits[-4] for digits in doubtful.values()}
-        bare = any(digits.strip("+-0") for i, (digits, _) in self.quantities.items() if i not in doubtful)
+        bare = any(
+            digits.strip("+-0") for i, (digits, _) in self.quantities.items() if i not in doubtful
+        )
         # No program writes both 950 and 1.200 with a decimal mark, whatever the other columns do.
         grouped = bare and any(digits.endswith("0") for digits in doubtful.values())
         if len(elsewhere) == 1 and not (grouped and written == elsewhere):
@@ -114,8 +123,8 @@ class Cells:
         if written == {"."} and not (bare or elsewhere or separator == ";"):
             return "."
         raise InputError(
-            f"in column {self.name!r}, {self.quote(min(doubtful))}, which is ambiguous: its mark may be "
-            "a decimal one or may group thousands; give --decimal . or --decimal ,"
+            f"in column {self.name!r}, {self.quote(min(doubtful))}, which is ambiguous: its mark "
+            "may be a decimal one or may group thousands; give --decimal . or --decimal ,"
         )
 
     def numbers(self, decimal: str, strays_are_gaps: bool) -> tuple[Floats, str]:
@@ -134,8 +143,8 @@ class Cells:
                 strays += self.counts[i]
             else:
                 raise InputError(
-                    f"column {self.name!r} holds numbers, but {self.quote(i)}; mend it, or give that "
-                    "column to --numeric (such cells become gaps), --categorical or --drop"
+                    f"column {self.name!r} holds numbers, but {self.quote(i)}; mend it, or give "
+                    "that column to --numeric (such cells become gaps), --categorical or --drop"
                 )
         remarks = [
             f"written as {usual}" if usual != "…" else "",

@@ -22,7 +22,9 @@ _IDENTIFIER = re.compile(
     r"|(patient|subject|participant|person|customer|user|student)( ?(id|no|nr|number))?"
 )
 _CODE = re.compile(r"(.* )?(code|zip|zipcode|postcode)")
-_DATE = re.compile(r"(.* )?(date|datum|fecha|dob|birthdate|birthday|datetime|timestamp)( .*)?|.*ed (at|on)")
+_DATE = re.compile(
+    r"(.* )?(date|datum|fecha|dob|birthdate|birthday|datetime|timestamp)( .*)?|.*ed (at|on)"
+)
 # Days as a spreadsheet counts them, year-month-day in one number, and Unix time.
 _DATE_RANGES = ((5_000, 60_000), (19000101, 21001231), (5e8, 4e9))
 # The years 2010 to 2034, in a spreadsheet's days.
@@ -31,7 +33,10 @@ _RECENT = (40_179, 49_309)
 
 @dataclass(frozen=True)
 class Column:
-    """How a column was read. `values` holds numbers, or the numbers of the categories; a gap is NaN."""
+    """How a column was read.
+
+    `values` holds numbers, or the numbers of the categories; a gap is NaN.
+    """
 
     name: str
     kind: str
@@ -49,7 +54,10 @@ def names_identifiers(name: str) -> bool:
 
 
 def read_columns(grid: Grid, kinds: dict[int, str], decimal: str | None) -> dict[int, Column]:
-    """Each column of the grid's cells, by its position. `kinds` and `decimal` are what the user said."""
+    """Each column of the grid's cells, by its position.
+
+    `kinds` and `decimal` are what the user said.
+    """
     columns: dict[int, Column] = {}
     marks: set[str] = set()
     # Numbers that do not show their decimal mark wait for all the columns that do.
@@ -69,8 +77,12 @@ def read_columns(grid: Grid, kinds: dict[int, str], decimal: str | None) -> dict
             columns[i] = Column(name, NUMBERS, "", values)
             marks |= {"."} if grid.separator and (values % 1 > 0).any() else set()
         elif (cells := Cells(name, raw, grid.unit)).holds_dates and kind is None:
-            columns[i] = Column(name, LEFT_OUT, "dates or times; turn them into numbers to use them")
-        elif kind == CATEGORIES or (kind is None and (not cells.holds_numbers or _zero_padded(cells))):
+            columns[i] = Column(
+                name, LEFT_OUT, "dates or times; turn them into numbers to use them"
+            )
+        elif kind == CATEGORIES or (
+            kind is None and (not cells.holds_numbers or _zero_padded(cells))
+        ):
             columns[i] = read_categories(cells)
         elif cells.decimal_marks:
             columns[i] = numbers(cells, kind == NUMBERS)
@@ -129,7 +141,10 @@ def _screened(column: Column, asked: bool) -> Column:
         if seldom_repeat and (is_code or counts_rows):
             return Column(name, LEFT_OUT, "identifiers or row numbers; --numeric keeps it")
         if is_code:
-            kind, detail = CATEGORIES, f"{len(distinct):,} codes, by its name; --numeric makes them numbers"
+            kind, detail = (
+                CATEGORIES,
+                f"{len(distinct):,} codes, by its name; --numeric makes them numbers",
+            )
         elif _are_dates(name, distinct, whole):
             return Column(name, LEFT_OUT, "dates saved as numbers, it seems; --numeric keeps it")
     detail = ", ".join(filter(None, [detail, f"{gaps:,} missing" if gaps else ""]))
@@ -137,5 +152,11 @@ def _screened(column: Column, asked: bool) -> Column:
 
 
 def _are_dates(name: str, distinct: Floats, whole: bool) -> bool:
-    ranges = _DATE_RANGES if _DATE.fullmatch(_words(name)) else [_RECENT] if whole and len(distinct) > _MANY else []
+    ranges = (
+        _DATE_RANGES
+        if _DATE.fullmatch(_words(name))
+        else [_RECENT]
+        if whole and len(distinct) > _MANY
+        else []
+    )
     return any(low <= distinct[0] and distinct[-1] <= high for low, high in ranges)

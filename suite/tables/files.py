@@ -1,9 +1,10 @@
 """From a CSV, xlsx or Parquet file to a grid.
 
-The `csv` module splits text, because it tells each row's line, and DuckDB's reader takes a file with
-one short line for a single column, and one with a long last line for a single row. The separator
-is counted here: `csv.Sniffer` fails under a title of five lines and on quotes within a value, and
-CleverCSV finds none in a tab-separated file of prices with decimal commas and names like O'Brien.
+The `csv` module splits text, because it tells each row's line, and DuckDB's reader takes a file
+with one short line for a single column, and one with a long last line for a single row. The
+separator is counted here: `csv.Sniffer` fails under a title of five lines and on quotes within a
+value, and CleverCSV finds none in a tab-separated file of prices with decimal commas and names like
+O'Brien.
 """
 
 import csv
@@ -25,11 +26,14 @@ from suite.tables.layout import TOP_LINES, Line, find_table, naming
 from suite.tables.spelling import spell
 
 MAX_BYTES = 100 * 2**20
-# In order of preference: commas also occur inside numbers, and so can split every line evenly by chance.
+# In order of preference: commas also occur inside numbers, and so can split every line evenly by
+# chance.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 
 
-def from_file(path: Path, label: str, header: bool | None, separator: str | None, encoding: str) -> Grid:
+def from_file(
+    path: Path, label: str, header: bool | None, separator: str | None, encoding: str
+) -> Grid:
     """The grid of a file, whose suffix tells its format."""
     suffix = path.suffix.lower()
     if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
@@ -44,7 +48,10 @@ def from_file(path: Path, label: str, header: bool | None, separator: str | None
         # A title has no say.
         top = re.sub(r"\A(?:.+\n){1,5}\n+(?=.)", "", text[: 2**20])
         separator = max(SEPARATORS, key=lambda candidate: _evenly_split(top, candidate))
-    elif len(separator := {"tab": "\t", r"\t": "\t"}.get(separator, separator)) != 1 or separator in '"\r\n':
+    elif (
+        len(separator := {"tab": "\t", r"\t": "\t"}.get(separator, separator)) != 1
+        or separator in '"\r\n'
+    ):
         raise InputError(f"the separator must be one character or 'tab', got {separator!r}")
     note = f"Fields are separated by {SEPARATORS.get(separator, repr(separator))}."
     return find_table(_collect(_split(text, separator)), label, header, separator, note)
@@ -62,7 +69,7 @@ def _from_parquet(path: Path) -> Grid:
 
 
 def _sheet(path: Path, label: str) -> tuple[list[Line], str]:
-    """The rows of the sheet that has most under the label's name, or else most cells, and a note."""
+    """The rows of the sheet with most under the label's name, or else most cells, and a note."""
     import openpyxl
 
     def rows(name: str) -> Iterator[Line]:
@@ -79,7 +86,8 @@ def _sheet(path: Path, label: str) -> tuple[list[Line], str]:
     try:
         with zipfile.ZipFile(path) as archive:
             _require_bytes(path, sum(part.file_size for part in archive.infolist()))
-        # Not `pandas.read_excel`, which pads a whole sheet out to its furthest cell before a limit can apply.
+        # Not `pandas.read_excel`, which pads a whole sheet out to its furthest cell before a limit
+        # can apply.
         with (
             warnings.catch_warnings(action="ignore", category=UserWarning),
             closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
@@ -90,7 +98,9 @@ def _sheet(path: Path, label: str) -> tuple[list[Line], str]:
     except (InputError, FileNotFoundError):
         raise
     except Exception as error:  # openpyxl has no error of its own for a damaged file.
-        raise InputError(f"cannot read {path} as an xlsx workbook ({error}); save it again") from error
+        raise InputError(
+            f"cannot read {path} as an xlsx workbook ({error}); save it again"
+        ) from error
     width = max((len(fields) for _, fields in lines), default=0)
     require_size(len(lines) - 1, width)
     others = ", ".join(repr(name) for name in names if name != chosen)
@@ -100,7 +110,9 @@ def _sheet(path: Path, label: str) -> tuple[list[Line], str]:
 
 def _require_bytes(path: Path, size: int) -> None:
     if size > MAX_BYTES:
-        raise TooLargeError(f"{path} is past the limit of {MAX_BYTES // 2**20} MiB of text; give a sample")
+        raise TooLargeError(
+            f"{path} is past the limit of {MAX_BYTES // 2**20} MiB of text; give a sample"
+        )
 
 
 def _decode(path: Path, encoding: str) -> str:
@@ -118,7 +130,9 @@ def _decode(path: Path, encoding: str) -> str:
 
 def _split(text: str, separator: str, strict: bool = True) -> Iterator[Line]:
     """The rows that hold anything, each with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+    )
     start = 1
     try:
         for fields in reader:
@@ -127,7 +141,9 @@ def _split(text: str, separator: str, strict: bool = True) -> Iterator[Line]:
             start = reader.line_num + 1
     except csv.Error as error:
         if strict:
-            raise InputError(f"line {start} has a quotation mark out of place ({error}); mend it") from error
+            raise InputError(
+                f"line {start} has a quotation mark out of place ({error}); mend it"
+            ) from error
 
 
 def _evenly_split(text: str, separator: str) -> int:

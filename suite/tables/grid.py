@@ -32,16 +32,27 @@ class Grid:
             return int(asked) - 1
         if matches:
             numbers = " and ".join(str(i + 1) for i in matches)
-            raise InputError(f"columns {numbers} are each named {column!r}; give the number of the one you mean")
+            raise InputError(
+                f"columns {numbers} are each named {column!r}; give the number of the one you mean"
+            )
         shown = ", ".join(self.names[:12]) + (f", …, {self.names[-1]}" if count > 12 else "")
-        other = "--header, as the file seems to have none" if NO_HEADER in self.notes else f"one of: {shown}"
-        raise InputError(f"there is no column {column!r}; give a number from 1 to {count}, or {other}")
+        other = (
+            "--header, as the file seems to have none"
+            if NO_HEADER in self.notes
+            else f"one of: {shown}"
+        )
+        raise InputError(
+            f"there is no column {column!r}; give a number from 1 to {count}, or {other}"
+        )
 
 
 def require_size(rows: int, columns: int) -> None:
     """Refuses a table that is past the limits."""
     if rows > MAX_ROWS or rows * columns > MAX_CELLS:
-        raise TooLargeError(f"the table is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells; give a sample")
+        raise TooLargeError(
+            f"the table is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells; give a "
+            "sample"
+        )
 
 
 def from_frame(frame: pd.DataFrame) -> Grid:

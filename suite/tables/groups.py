@@ -11,7 +11,14 @@ from scipy.sparse.csgraph import connected_components
 from suite.arrays import Array, Floats, Signs
 from suite.errors import InputError
 from suite.tables.cells import Cells
-from suite.tables.columns import AS_ASKED, LEFT_OUT, NUMBERS, Column, names_identifiers, read_categories
+from suite.tables.columns import (
+    AS_ASKED,
+    LEFT_OUT,
+    NUMBERS,
+    Column,
+    names_identifiers,
+    read_categories,
+)
 from suite.tables.grid import Grid
 
 # A column with fewer values is an ordinary category. One named as an identifier needs fewer.
@@ -49,12 +56,16 @@ def group_rows(
     def group_by(i: int, keys: Array, why: str) -> Array:
         name, count = columns[i].name, keys.max() + 1
         columns[i] = Column(name, LEFT_OUT, f"{count:,} groups, {why}")
-        notes.append(f"Column {name!r} is no feature: each of its {count:,} groups stays in one fold, {why}.")
+        notes.append(
+            f"Column {name!r} is no feature: each of its {count:,} groups stays in one fold, {why}."
+        )
         return _join(groups, keys)
 
     for i in asked:
         if not (keys := _keys(values(i))).any() or np.isnan(values(i)).all():
-            raise InputError(f"column {columns[i].name!r} cannot be a --group: it has fewer than two values")
+            raise InputError(
+                f"column {columns[i].name!r} cannot be a --group: it has fewer than two values"
+            )
         groups = group_by(i, keys, AS_ASKED)
 
     # Copies of a row agree on the label in every column, and so do the rows of a known group.
@@ -81,7 +92,10 @@ def group_rows(
             groups = group_by(i, keys, f"since it fixes the label ({keeping} makes it a feature)")
             units = _join(units, keys)
         elif (fixes or named) and _join(groups, keys).max() < groups.max():
-            notes.append(f"Values of {column.name!r} repeat. If such rows belong together, give it to --group.")
+            notes.append(
+                f"Values of {column.name!r} repeat. If such rows belong together, give it to "
+                "--group."
+            )
 
     groups, remarks = _join_equal_rows(groups, _equal_rows(columns.values(), len(y)))
     return Grouping(groups, list(columns.values()), notes + remarks)
@@ -94,7 +108,11 @@ def _fixes_label(values: Floats, positive: Array, ordered: bool) -> bool:
     repeated = sizes > 1
     repeats = (sizes - 1).sum()
     # A measurement's few ties, or its pile of zeros, are no groups.
-    if not repeats or (ordered and 2 * repeated.sum() < len(sizes)) or 2 * sizes.max() > len(values):
+    if (
+        not repeats
+        or (ordered and 2 * repeated.sum() < len(sizes))
+        or 2 * sizes.max() > len(values)
+    ):
         return False
     overall = np.average(shares[repeated], weights=sizes[repeated])
     by_chance = 2 * overall * (1 - overall) * repeats
@@ -116,11 +134,15 @@ def _join_equal_rows(groups: Array, equal: Array) -> tuple[Array, list[str]]:
     common = np.bincount(equal)[equal] > max(10, rows / 20)
     joined = _join(groups, _keys(np.where(common, np.nan, equal)))
     if np.bincount(joined).max() > max(10, rows / 2, np.bincount(groups).max()):
-        return groups, ["Equal rows may be in different folds, as they would link most of the groups into one."]
+        return groups, [
+            "Equal rows may be in different folds, as they would link most of the groups into one."
+        ]
     if repeats := pd.Index(equal[~common]).duplicated().sum():
         notes.append(f"{repeats:,} rows repeat the features of an earlier one, and share its fold.")
     if common.any():
-        notes.append(f"{common.sum():,} rows have features too common to be copies, and may be in any fold.")
+        notes.append(
+            f"{common.sum():,} rows have features too common to be copies, and may be in any fold."
+        )
     return joined, notes
 
 
@@ -136,7 +158,9 @@ def _equal_rows(columns: Collection[Column], rows: int) -> Array:
     keys = np.zeros(rows, dtype=np.int64)
     for column in columns:
         if column.values is not None and keys.max() < rows - 1:
-            keys = pd.factorize(keys * rows + pd.factorize(column.values, use_na_sentinel=False)[0])[0]
+            keys = pd.factorize(
+                keys * rows + pd.factorize(column.values, use_na_sentinel=False)[0]
+            )[0]
     return keys
 
 

@@ -36,10 +36,15 @@ def read_labels(cells: Cells, positive: str | None) -> Labels:
     if gaps := [i for i in np.flatnonzero(sign == 0) if cells.words[i]]:
         gap = max(gaps, key=cells.counts.__getitem__)
         word = cells.spellings[gap].strip()
-        advice = f"{word!r} is read as a gap; if it is a class, give --positive {word} or spell it otherwise"
+        advice = (
+            f"{word!r} is read as a gap; if it is a class, give --positive {word} or spell it "
+            "otherwise"
+        )
     if len(classes) < 2:
         found = f"only one class, {names[0]!r}" if classes else "no values"
-        raise InputError(f"the label {cells.name!r} has {found}; {advice or 'compare needs two classes'}")
+        raise InputError(
+            f"the label {cells.name!r} has {found}; {advice or 'compare needs two classes'}"
+        )
     if positive is None and len(classes) > 2:
         raise _too_many(cells, classes, names)
 
@@ -75,14 +80,19 @@ def _find(cells: Cells, classes: list[list[int]], names: list[str], positive: st
         ]
         if len(found) == 1:
             return found[0]
-    raise InputError(f"the label {cells.name!r} has no class {positive!r}; give --positive one of {_some(names)}")
+    raise InputError(
+        f"the label {cells.name!r} has no class {positive!r}; give --positive one of {_some(names)}"
+    )
 
 
 def _too_many(cells: Cells, classes: list[list[int]], names: list[str]) -> InputError:
     ranked = sorted(range(len(classes)), key=lambda number: -cells.counts[classes[number]].sum())
-    case = " (letter case tells short codes apart)" * (len(set(map(plain, names))) < len(set(names)))
+    case = " (letter case tells short codes apart)" * (
+        len(set(map(plain, names))) < len(set(names))
+    )
     return InputError(
-        f"the label {cells.name!r} has {len(classes):,} classes{case}, and compare needs two: beside "
-        f"{names[ranked[0]]!r} and {names[ranked[1]]!r}, {cells.quote(classes[ranked[2]][0])}; "
-        "give --positive CLASS to set one against the rest, or another --label"
+        f"the label {cells.name!r} has {len(classes):,} classes{case}, and compare needs two: "
+        f"beside {names[ranked[0]]!r} and {names[ranked[1]]!r}, "
+        f"{cells.quote(classes[ranked[2]][0])}; give --positive CLASS to set one against the "
+        "rest, or another --label"
     )

@@ -99,7 +99,9 @@ def categories(spellings: Sequence[str], counts: Sequence[int]) -> list[str | No
     ['AA', 'Aa', 'aa']
     """
     texts = [
-        None if text.casefold() in MISSING else text.removesuffix(".") or "."  # A lone period stays.
+        None
+        if text.casefold() in MISSING
+        else text.removesuffix(".") or "."  # A lone period stays.
         for text in map(tidy, spellings)
     ]
     cases: dict[str, dict[str, int]] = {}

@@ -46,12 +46,14 @@ class Table:
         """The size and the classes, in two sentences."""
         kinds = [column.kind for column in self.columns]
         counts = [
-            f"{name!r} ({np.sum(self.y == sign):,} rows)" for name, sign in zip(self.classes, (-1, 1), strict=True)
+            f"{name!r} ({np.sum(self.y == sign):,} rows)"
+            for name, sign in zip(self.classes, (-1, 1), strict=True)
         ]
         return (
             f"{self.name}: {len(self.y):,} rows and {len(kinds):,} columns beside the label: "
             f"{kinds.count(NUMBERS):,} of numbers, {kinds.count(CATEGORIES):,} of categories, "
-            f"{kinds.count(LEFT_OUT):,} left out. The label {self.label!r} has the classes {counts[0]} and {counts[1]}."
+            f"{kinds.count(LEFT_OUT):,} left out. The label {self.label!r} has the classes "
+            f"{counts[0]} and {counts[1]}."
         )
 
     def account(self) -> list[str]:
@@ -60,7 +62,11 @@ class Table:
         for column in self.columns:
             remark = f"{column.kind} ({column.detail})" if column.detail else column.kind
             alike.setdefault(remark, []).append(column.name)
-        return [self.summary, *self.notes, *(f"  {remark}: {', '.join(names)}" for remark, names in alike.items())]
+        return [
+            self.summary,
+            *self.notes,
+            *(f"  {remark}: {', '.join(names)}" for remark, names in alike.items()),
+        ]
 
     def describe_columns(self) -> pd.DataFrame:
         """How each column beside the label was read."""
@@ -84,18 +90,25 @@ def read_table(
 ) -> Table:
     """A CSV, TSV, xlsx or Parquet file, or a data frame.
 
-    A column is given by its name, or else by its number counted from 1. `positive` is a class to set
-    against the rest. Rows with the same value in a `group` column share a fold.
+    A column is given by its name, or else by its number counted from 1. `positive` is a class to
+    set against the rest. Rows with the same value in a `group` column share a fold.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ',', got {decimal!r}")
     if isinstance(source, pd.DataFrame):
         name, grid = "data frame", from_frame(source)
     else:
-        name, grid = Path(source).name, from_file(Path(source), str(label).strip(), header, separator, encoding)
+        name, grid = (
+            Path(source).name,
+            from_file(Path(source), str(label).strip(), header, separator, encoding),
+        )
 
     def positions(given: Names | None) -> list[int]:
-        return [] if given is None else [grid.position(column) for column in np.ravel(np.array(given, object))]
+        return (
+            []
+            if given is None
+            else [grid.position(column) for column in np.ravel(np.array(given, object))]
+        )
 
     target, grouping = grid.position(label), dict.fromkeys(positions(group), LEFT_OUT)
     if target in grouping:
@@ -108,11 +121,18 @@ def read_table(
     y = labels.y[labels.y != 0]
     features = replace(grid, cells=grid.cells[labels.y != 0].drop(columns=target))
     kept = {i for i, kind in kinds.items() if kind != LEFT_OUT}
-    groups, columns, notes = group_rows(features, read_columns(features, kinds, decimal), y, grouping, kept)
+    groups, columns, notes = group_rows(
+        features, read_columns(features, kinds, decimal), y, grouping, kept
+    )
     if all(column.values is None for column in columns):
-        reasons = "; ".join(f"{column.name!r} is left out ({column.detail})" for column in columns[:3])
+        reasons = "; ".join(
+            f"{column.name!r} is left out ({column.detail})" for column in columns[:3]
+        )
         raise InputError(f"no column is left to learn from: {reasons or 'there is only the label'}")
     giveaways = tuple(column.name for column in columns if gives_away(column, y, groups))
-    notes += [f"Column {name!r} alone gives the label away. If that is a leak, --drop it." for name in giveaways]
+    notes += [
+        f"Column {name!r} alone gives the label away. If that is a leak, --drop it."
+        for name in giveaways
+    ]
     notes = grid.notes + labels.notes + notes
     return Table(name, cells.name, labels.classes, y, columns, notes, groups, giveaways)

@@ -32,10 +32,13 @@ class Asv:
     seed: int
     log: Path
 
-    def measure(self, commit: str, claims: Collection[str], patterns: Sequence[str]) -> CommitResults:
-        """Measure the benchmarks of these claims that match a pattern. One commit a call, because asv imports
-        only its first commit before it measures: any other would compile its kernels in the fork server, and
-        that memory would count against it.
+    def measure(
+        self, commit: str, claims: Collection[str], patterns: Sequence[str]
+    ) -> CommitResults:
+        """Measure the benchmarks of these claims that match a pattern.
+
+        One commit a call, because asv imports only its first commit before it measures: any other
+        would compile its kernels in the fork server, and that memory would count against it.
         """
         command = [sys.executable, "-m", "asv", "run", f"{commit}^!", "--show-stderr"]
         command += [word for pattern in patterns for word in ("--bench", pattern)]
@@ -43,7 +46,12 @@ class Asv:
         environment = os.environ | {f"PACBENCH_{name}": value for name, value in chosen.items()}
         with self.log.open("ab") as log:
             done = subprocess.run(
-                command, cwd=self.root, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                command,
+                cwd=self.root,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
             )
         if done.returncode not in _MEASURED or not (paths := result_files(self.root, commit)):
             ending = "\n".join(self.log.read_text(errors="replace").splitlines()[-10:])
@@ -53,6 +61,17 @@ class Asv:
     def read(self, path: Path, claims: Collection[str], patterns: Sequence[str]) -> CommitResults:
         data, wanted = read_result_file(path), re.compile("|".join(patterns))
         found = results_in(path, self.root / "benchmarks" / "cells", self.profile, self.seed)
-        results = {result.name: result for result in found if result.claim in claims and wanted.search(result.name)}
-        folder = self.root / ".asv" / "rows" / data["commit_hash"] / data["env_name"] / f"{self.profile}_{self.seed}"
+        results = {
+            result.name: result
+            for result in found
+            if result.claim in claims and wanted.search(result.name)
+        }
+        folder = (
+            self.root
+            / ".asv"
+            / "rows"
+            / data["commit_hash"]
+            / data["env_name"]
+            / f"{self.profile}_{self.seed}"
+        )
         return CommitResults(path, results, Measurement(self.root, folder))

@@ -1,4 +1,7 @@
-"""What benchmarks/ calls. Its newest version runs against older commits, so these signatures stay."""
+"""What benchmarks/ calls.
+
+Its newest version runs against older commits, so these signatures stay.
+"""
 
 import json
 import math
@@ -39,7 +42,7 @@ def has_claim(name: str) -> bool:
 
 
 def preload(claim: str, learners: Sequence[str]) -> None:
-    """Import now, in asv's fork server, what each benchmark's process would otherwise import again."""
+    """Import now, in asv's fork server, what each benchmark's process would import again."""
     find_claims([claim])
     for name in learners:
         if name in LEARNERS.entries:
@@ -47,7 +50,7 @@ def preload(claim: str, learners: Sequence[str]) -> None:
 
 
 def fit_once(description: dict[str, Any], n: int, seed: int) -> Callable[[], Any]:
-    """Run a trial of the cell at size n, and return a call that repeats its fit on the same random numbers."""
+    """Run a trial at size n, and return a call that repeats its fit on the same random numbers."""
     # A learner may fail with probability delta, so the first trial that it completes is taken.
     for index in range(_ATTEMPTS):
         trial = _RepeatableTrial(Cell(**description), n, seed, index)
@@ -59,9 +62,18 @@ def fit_once(description: dict[str, Any], n: int, seed: int) -> Callable[[], Any
 
 
 def track(
-    claim: str, description: dict[str, Any], quantity: str, statistic: str, profile: str, seed: int, folder: Path | None
+    claim: str,
+    description: dict[str, Any],
+    quantity: str,
+    statistic: str,
+    profile: str,
+    seed: int,
+    folder: Path | None,
 ) -> float:
-    """Measure a cell and return its figure. Its rows go to the folder, for the report; none is ever read."""
+    """Measure a cell and return its figure.
+
+    Its rows go to the folder, for the report; none is ever read.
+    """
     cell = Cell(**description)
     record = find_claims([claim])[0].record(Profile(profile))
     rows = with_formulas(measure_cell(cell, seed), cell, [record])
@@ -75,5 +87,7 @@ def track(
     value = estimate(cell, rows, quantity, statistic).value
     if not math.isfinite(value):
         # asv passes over a NaN without a word, and `asv publish` hangs on an infinity.
-        raise RuntimeError(f"{quantity} is {value}; failures: {rows['failure'].dropna().unique()[:3]}")
+        raise RuntimeError(
+            f"{quantity} is {value}; failures: {rows['failure'].dropna().unique()[:3]}"
+        )
     return value

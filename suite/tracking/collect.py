@@ -39,11 +39,22 @@ class Measurement:
 
     def result_file(self) -> Path | None:
         paths = result_files(self.root, self.commit)
-        return next((path for path in paths if read_result_file(path)["env_name"] == self.folder.parent.name), None)
+        return next(
+            (
+                path
+                for path in paths
+                if read_result_file(path)["env_name"] == self.folder.parent.name
+            ),
+            None,
+        )
 
     def results(self) -> list[Result]:
         path = self.result_file()
-        return list(results_in(path, self.root / "benchmarks" / "cells", self.profile, self.seed)) if path else []
+        return (
+            list(results_in(path, self.root / "benchmarks" / "cells", self.profile, self.seed))
+            if path
+            else []
+        )
 
     def claim(self, name: str) -> ClaimRecord:
         """The claim as that commit wrote it."""
@@ -52,7 +63,10 @@ class Measurement:
 
 def measurements(root: Path) -> list[Measurement]:
     """Everything that asv has measured in this checkout, the most recent first."""
-    marks = sorted((root / ".asv" / "rows").glob("*/*/*/provenance.json"), key=lambda path: -path.stat().st_mtime)
+    marks = sorted(
+        (root / ".asv" / "rows").glob("*/*/*/provenance.json"),
+        key=lambda path: -path.stat().st_mtime,
+    )
     return [Measurement(root, mark.parent) for mark in marks]
 
 
@@ -62,14 +76,18 @@ def collect(measurement: Measurement, out: Path) -> Run:
     tracked = [result for result in results if result.statistic]
     path = measurement.result_file()
     if path is None or not tracked:
-        raise InputError(f"asv saved no result of today's benchmarks for {measurement.commit[:8]}; run `asv run`")
+        raise InputError(
+            f"asv saved no result of today's benchmarks for {measurement.commit[:8]}; run `asv run`"
+        )
     source = Run(measurement.folder)
     for result in tracked:
         _require_agreement(source, result)
 
     names = [claim.name for claim in find_claims(list({result.claim for result in tracked}))]
     claims = [measurement.claim(name) for name in names]
-    command = f"pacbench run {' '.join(names)} --profile {measurement.profile} --seed {measurement.seed}"
+    command = (
+        f"pacbench run {' '.join(names)} --profile {measurement.profile} --seed {measurement.seed}"
+    )
     manifest = new_manifest(claims, measurement.seed, measurement.profile, command)
     manifest |= json.loads((source.folder / "provenance.json").read_bytes())
     manifest |= {"commit": measurement.commit, "collected_from": "asv"}
@@ -98,12 +116,14 @@ def _clear_collection(folder: Path, manifest: dict[str, Any]) -> None:
 
 def _require_agreement(source: Run, result: Result) -> None:
     if source.has(result.cell.key):
-        again = estimate(result.cell, source.rows(result.cell.key), result.metric, result.statistic or "mean").value
+        again = estimate(
+            result.cell, source.rows(result.cell.key), result.metric, result.statistic or "mean"
+        ).value
         if math.isclose(again, result.value or 0.0, rel_tol=1e-9):
             return
     raise InputError(
-        f"the rows of {result.sweep}.{result.method}({result.label}) do not give the figure that asv stored; "
-        "run `asv run` again"
+        f"the rows of {result.sweep}.{result.method}({result.label}) do not give the figure that "
+        "asv stored; run `asv run` again"
     )
 
 
@@ -111,7 +131,12 @@ def _timings(results: list[Result]) -> pd.DataFrame:
     rows: dict[tuple[str, str], dict[str, object]] = {}
     for result in results:
         if result.method in RESOURCES:
-            shared = {"claim": result.claim, "sweep": result.sweep, "cell": result.label, "n": result.timed_n}
+            shared = {
+                "claim": result.claim,
+                "sweep": result.sweep,
+                "cell": result.label,
+                "n": result.timed_n,
+            }
             row = rows.setdefault((result.sweep, result.label), dict(shared))
             row[result.metric] = (result.value or 0.0) / result.unit
     return pd.DataFrame(rows.values(), columns=list(TIMINGS))

@@ -11,12 +11,17 @@ from suite.tracking.commits import git
 
 
 def history(root: Path, current: Path, profile: str, seed: int) -> pd.DataFrame:
-    """Oldest first. A commit that was measured on several sets of libraries counts on those of `current`."""
+    """Oldest first.
+
+    A commit that was measured on several sets of libraries counts on those of `current`.
+    """
     environment = read_result_file(current)["env_name"]
     files: dict[str, tuple[int, Path]] = {}
     for path in result_files(root):
         data = read_result_file(path)
-        if path.parent == current.parent and (data["commit_hash"] not in files or data["env_name"] == environment):
+        if path.parent == current.parent and (
+            data["commit_hash"] not in files or data["env_name"] == environment
+        ):
             files[data["commit_hash"]] = data["date"], path
 
     def age(commit: str) -> tuple[int, int]:
@@ -31,5 +36,7 @@ def history(root: Path, current: Path, profile: str, seed: int) -> pd.DataFrame:
             # A failure is kept, without a value. A benchmark that was skipped is not.
             if result.works or result.value is None:
                 value = None if result.value is None else result.value / result.unit
-                rows.append((commit, date, result.claim, result.sweep, result.metric, result.label, value))
+                rows.append(
+                    (commit, date, result.claim, result.sweep, result.metric, result.label, value)
+                )
     return pd.DataFrame(rows, columns=list(HISTORY))

@@ -1,7 +1,8 @@
 """Times fits at two commits in turns of a few milliseconds.
 
-asv measures one commit and then the other. A shared machine can run 1.6 times slower for minutes on end, so that
-even repeated measurements agree on a slowdown that is not there. Taking turns gives both commits the same machine.
+asv measures one commit and then the other. A shared machine can run 1.6 times slower for minutes on
+end, so that even repeated measurements agree on a slowdown that is not there. Taking turns gives
+both commits the same machine.
 """
 
 import json
@@ -26,10 +27,15 @@ _SECONDS_FOR_A_FIT = 0.5
 def time_side_by_side(
     asv: Asv, commits: Sequence[str], folder: Path, suspects: Sequence[Result]
 ) -> tuple[dict[str, Result], dict[str, Result]]:
-    """These benchmarks at the base and at the head. `folder` keeps the two commits' files between calls."""
+    """These benchmarks at the base and at the head.
+
+    `folder` keeps the two commits' files between calls.
+    """
     old, new = {}, {}
     with ExitStack() as stack:
-        watches = [stack.enter_context(_stopwatch(asv, commit, folder / commit)) for commit in commits]
+        watches = [
+            stack.enter_context(_stopwatch(asv, commit, folder / commit)) for commit in commits
+        ]
         for result in suspects:
             request = json.dumps([result.cell.describe(), result.timed_n, asv.seed])
             turns: list[list[float]] = []
@@ -47,14 +53,18 @@ def time_side_by_side(
 @contextmanager
 def _stopwatch(asv: Asv, commit: str, checkout: Path) -> Iterator["subprocess.Popen[str]"]:
     if not checkout.exists():
-        subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", asv.root, checkout], check=True)
+        subprocess.run(
+            ["git", "clone", "--quiet", "--shared", "--no-checkout", asv.root, checkout], check=True
+        )
         subprocess.run(["git", "checkout", "--quiet", "--detach", commit], cwd=checkout, check=True)
     command = [sys.executable, "-P", str(Path(__file__).with_name("stopwatch.py"))]
     environment = os.environ | ONE_THREAD | {"PYTHONPATH": str(checkout)}
     pipe = subprocess.PIPE
     with (
         asv.log.open("ab") as log,
-        subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=log, text=True) as process,
+        subprocess.Popen(
+            command, env=environment, stdin=pipe, stdout=pipe, stderr=log, text=True
+        ) as process,
     ):
         # Cores differ in speed too. macOS has no way to choose one.
         if hasattr(os, "sched_setaffinity"):

@@ -1,4 +1,4 @@
-"""A script that times the fits which it is asked for, a line at a time, with whichever package is on its path."""
+"""A script that times fits on request, a line at a time, with whichever package is on its path."""
 
 import json
 import os
@@ -21,7 +21,10 @@ def _fit(request: str) -> Callable[[], Any]:
 
 
 def _fastest(fit: Callable[[], Any]) -> float:
-    """The fastest call of one turn. The first finds the processor's caches full of the other commit."""
+    """The fastest call of one turn.
+
+    The first finds the processor's caches full of the other commit.
+    """
     times: list[float] = []
     while sum(times) < (_TURN_SECONDS if len(times) > 1 else _LONG_SECONDS):
         start = time.process_time()

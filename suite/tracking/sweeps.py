@@ -1,7 +1,7 @@
 """Turns the claims into the files under benchmarks/cells, from which the asv classes are built.
 
-asv runs the working tree's benchmarks against older commits and picks parameters by index. So the grids are
-committed data, and are not read from whichever version of the package is installed.
+asv runs the working tree's benchmarks against older commits and picks parameters by index. So the
+grids are committed data, and are not read from whichever version of the package is installed.
 """
 
 import itertools
@@ -18,12 +18,16 @@ from suite.results.cell import Cell
 from suite.results.records import CheckRecord, ClaimRecord
 from suite.results.terms import Kind
 
-# Raise this when a change to the engine makes old figures incomparable. asv then drops them from its plots.
-PROTOCOL = 1
+# Raise this when a change to the engine makes old figures incomparable. asv then drops them from
+# its plots.
+PROTOCOL = 2
 
 
 def sweeps(claim: Claim, profile: Profile) -> list[dict[str, Any]]:
-    """One asv class for each set of cells. A `track_` measures its cell afresh, so only rates share cells."""
+    """One asv class for each set of cells.
+
+    A `track_` measures its cell afresh, so only rates share cells.
+    """
     record = claim.record(profile)
     found: dict[tuple[str, ...], dict[str, Any]] = {}
     covered: set[str] = set()
@@ -39,15 +43,19 @@ def sweeps(claim: Claim, profile: Profile) -> list[dict[str, Any]]:
                 continue
             if wanted not in found:
                 name = _unused_name(claim, check, [sweep["name"] for sweep in found.values()])
-                found[wanted] = _sweep(claim, record, check, wanted, name, timed=is_rate or not found)
+                found[wanted] = _sweep(
+                    claim, record, check, wanted, name, timed=is_rate or not found
+                )
             # asv times the cell itself, and a tracked figure has to repeat exactly.
-            found[wanted]["tracked"].setdefault("n" if check.quantity == "seconds" else check.quantity, check.statistic)
+            found[wanted]["tracked"].setdefault(
+                "n" if check.quantity == "seconds" else check.quantity, check.statistic
+            )
             covered.update(wanted)
     return [{"version": digest([PROTOCOL, sweep])[:12], **sweep} for sweep in found.values()]
 
 
 def reads_data_file(cell: Cell) -> bool:
-    """asv leaves these out: a data file is on some machines only, and the committed grids are those of all."""
+    """asv leaves these out: only some machines have a data file, and all share the grids."""
     return "sha256" in cell.problem
 
 
@@ -58,10 +66,19 @@ def _unused_name(claim: Claim, check: CheckRecord, taken: Sequence[str]) -> str:
 
 
 def _sweep(
-    claim: Claim, record: ClaimRecord, check: CheckRecord, keys: Sequence[str], name: str, timed: bool
+    claim: Claim,
+    record: ClaimRecord,
+    check: CheckRecord,
+    keys: Sequence[str],
+    name: str,
+    timed: bool,
 ) -> dict[str, Any]:
     cells = [record.cells[key] for key in keys]
-    varied = [key for key in _all_parameters(cells) if len({repr(cell.parameters.get(key)) for cell in cells}) > 1]
+    varied = [
+        key
+        for key in _all_parameters(cells)
+        if len({repr(cell.parameters.get(key)) for cell in cells}) > 1
+    ]
     series = {point.cell: point.series for point in check.points}
     param_names = ["learner", check.axis.name]
     places = [(series.get(cell.key), cell.parameters.get(check.axis.name)) for cell in cells]
@@ -72,13 +89,17 @@ def _sweep(
     else:
         shown = [key for key in varied if key != "label"] or ["learner"]
         param_names = ["cell"]
-        params = [[" ".join(f"{key}={cell.parameters.get(key)}" for key in shown) for cell in cells]]
+        params = [
+            [" ".join(f"{key}={cell.parameters.get(key)}" for key in shown) for cell in cells]
+        ]
     return {
         "name": name,
         "param_names": param_names,
         "params": params,
         "tracked": {},
-        "timed_n": [claim.size_to_time(cell) for cell in cells] if timed and all(c.learner for c in cells) else None,
+        "timed_n": [claim.size_to_time(cell) for cell in cells]
+        if timed and all(c.learner for c in cells)
+        else None,
         "cells": [cell.describe() for cell in cells],
     }
 
@@ -96,7 +117,9 @@ def cells_file(claim: Claim) -> str:
 def write_cells(folder: Path, names: Sequence[str] = ()) -> None:
     claims = find_claims(names)
     if not names:
-        for stale in set(folder.glob("*.json")) - {folder / f"{claim.name}.json" for claim in claims}:
+        for stale in set(folder.glob("*.json")) - {
+            folder / f"{claim.name}.json" for claim in claims
+        }:
             stale.unlink()
     for claim in claims:
         (folder / f"{claim.name}.json").write_text(cells_file(claim))

@@ -2,11 +2,14 @@
 
 import json
 import re
+from contextlib import suppress
 
 import pytest
 
 from suite.claims import Profile
 from suite.claims.registry import claim_files, find_claims
+from suite.claims.substitution import Substitute
+from suite.errors import InputError
 from suite.measure.cells import check_cell
 from suite.report.typeset import Typesetter
 from suite.results.records import ClaimRecord
@@ -34,7 +37,9 @@ def test_text_is_complete_and_typesets(name):
         texts += [check.title, check.note, check.axis.label, check.quantity_label]
         texts += [curve.label for curve in (check.stated, check.reference) if curve]
     typeset = Typesetter()
-    assert [text for text in texts if re.search(r"[$\\]", re.sub(r"<svg.*?</svg>", "", typeset(text)))] == []
+    assert [
+        text for text in texts if re.search(r"[$\\]", re.sub(r"<svg.*?</svg>", "", typeset(text)))
+    ] == []
 
 
 @each_claim
@@ -45,3 +50,16 @@ def test_asv_cells_are_in_sync(name, root):
 
 def test_no_asv_cells_outlive_their_claim(root):
     assert {path.stem for path in (root / "benchmarks" / "cells").iterdir()} == set(claim_files())
+
+
+@each_claim
+def test_every_judged_claim_has_a_foil_that_no_learner_replaces(name):
+    (claim,) = find_claims([name])
+    record = claim.record(Profile.QUICK)
+    foils = [
+        check for check in record.checks if check.expected == "violated" and not check.is_timing
+    ]
+    assert bool(foils) == (name != "leaderboard")
+    with suppress(InputError):
+        (replaced,), _ = Substitute("my.py:Mine").records([claim], Profile.QUICK, named=True)
+        assert [check for check in replaced.checks if check.expected == "violated"] == foils

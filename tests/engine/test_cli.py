@@ -28,7 +28,10 @@ AVERAGING = "--learner averaging"
         (f"trial -d 3 -n 9 {AVERAGING} --noise pink --nu 0.1", "unknown noise"),
         (f"trial -d 1000 -n 1000000000 {AVERAGING}", "the limit for one array is 1 GiB"),
         (f"trial -d 1000000000000 -n 1 {AVERAGING}", "the limit for one array is 1 GiB"),
-        (f"measure -d 100 {AVERAGING} --epsilon 0.1 --max-n 1000000000", "the limit for one array is 1 GiB"),
+        (
+            f"measure -d 100 {AVERAGING} --epsilon 0.1 --max-n 1000000000",
+            "the limit for one array is 1 GiB",
+        ),
         (f"measure -d 3 {AVERAGING} --epsilon 0", "epsilon must be"),
         (f"measure -d 3 {AVERAGING} --epsilon 1", "epsilon must be"),
         (f"measure -d 3 {AVERAGING} --epsilon nan", "epsilon must be"),
@@ -67,7 +70,9 @@ def test_a_folder_that_holds_something_else_is_left_alone(pacbench, tmp_path):
     (tmp_path / "index.html").write_text("mine")
     assert pacbench("run averaging-massart --out", tmp_path).status == 2
     assert pacbench("run averaging-massart --out", tmp_path / "index.html").status == 2
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("index.html", "mine")]
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
+        ("index.html", "mine")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -87,19 +92,26 @@ def test_list(pacbench, kind, expected):
 
 
 def test_a_failed_trial_has_error_1_and_says_why(pacbench):
-    finished = pacbench("trial -d 3 -n 200 --noise rcn --nu 0.3 --learner max-margin --trials 2 --json")
+    finished = pacbench(
+        "trial -d 3 -n 200 --noise rcn --nu 0.3 --learner max-margin --trials 2 --json"
+    )
     assert finished.status == 1
-    assert [(row["error"], row["draws"], "not separable" in row["failure"]) for row in finished.json] == [
-        (1, 200, True)
-    ] * 2
+    assert [
+        (row["error"], row["draws"], "not separable" in row["failure"]) for row in finished.json
+    ] == [(1, 200, True)] * 2
     assert "all 2 trials failed" in finished.err
 
 
 def test_plain_output_shows_the_figures(pacbench):
     assert "mean" in pacbench(f"trial -d 3 -n 50 {AVERAGING}").out
-    assert "reached epsilon = 0.1 in 90% of trials" in pacbench(f"measure -d 3 {AVERAGING} --epsilon 0.1").out
+    assert (
+        "reached epsilon = 0.1 in 90% of trials"
+        in pacbench(f"measure -d 3 {AVERAGING} --epsilon 0.1").out
+    )
 
 
 def test_help_imports_no_numerical_library():
-    code = "import sys; from suite.cli import main; main(['--help']); sys.exit('numpy' in sys.modules)"
+    code = (
+        "import sys; from suite.cli import main; main(['--help']); sys.exit('numpy' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0

@@ -16,25 +16,34 @@ QUADRANT = problem(2, noise="massart-quadrant", nu=0.3)
 
 def drawn(check):
     record = Claim(name="picture", title="", checks=lambda profile: [check]).record(Profile.QUICK)
-    return [block.figure for block in blocks(judge(record, lambda key: measure_cell(record.cells[key], 0)))]
+    return [
+        block.figure
+        for block in blocks(judge(record, lambda key: measure_cell(record.cells[key], 0)))
+    ]
 
 
 def points_of(ax):
-    return np.concatenate([line.get_xydata() for line in ax.lines if line.get_linestyle() == "None"])
+    return np.concatenate(
+        [line.get_xydata() for line in ax.lines if line.get_linestyle() == "None"]
+    )
 
 
 def test_averaging_is_drawn_at_its_known_angle_through_the_noisy_quadrants():
     ax = drawn(defeats(["averaging"], [QUADRANT], 0.01, ""))[0].axes[0]
     across, along = ax.lines[-1].get_xy2()
     assert math.atan2(along, across) == pytest.approx(-math.atan(0.3 / 0.7), abs=0.03)
-    flipped = np.concatenate([line.get_xydata() for line in ax.lines if line.get_markeredgecolor() == "white"])
+    flipped = np.concatenate(
+        [line.get_xydata() for line in ax.lines if line.get_markeredgecolor() == "white"]
+    )
     assert len(flipped) > 50 and (flipped.prod(axis=1) <= 0).all()
 
 
 def test_each_band_holds_its_points_and_is_half_as_wide_as_the_last():
     figure = drawn(narrowing("localization", QUADRANT, 3, ""))[0]
     planes, stretched = figure.axes[:3], figure.axes[3:]
-    assert [ax.get_ylim()[1] for ax in stretched] == pytest.approx(1.1 * np.pi / np.array([2, 4, 8]))
+    assert [ax.get_ylim()[1] for ax in stretched] == pytest.approx(
+        1.1 * np.pi / np.array([2, 4, 8])
+    )
     for plane, band in zip(planes, stretched, strict=True):
         assert plane.patches[0].get_path().contains_points(points_of(plane)).mean() > 0.99
         assert np.abs(points_of(band)[:, 1]).max() == pytest.approx(band.get_ylim()[1], rel=0.05)

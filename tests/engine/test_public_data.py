@@ -8,11 +8,19 @@ from suite.errors import InputError
 from suite.measure.cells import measure_cell
 from suite.tracking.sweeps import cells_file
 
-FILES = {"decision-lists": "agaricus-lepiota.data", "adaboost": "letter.csv", "weighted-majority": "bluebirds.csv"}
+FILES = {
+    "decision-lists": "agaricus-lepiota.data",
+    "adaboost": "letter.csv",
+    "weighted-majority": "bluebirds.csv",
+}
 
 
 def data_cells(claim):
-    return [cell for cell in find_claims([claim])[0].record(Profile.QUICK).cells.values() if "sha256" in cell.problem]
+    return [
+        cell
+        for cell in find_claims([claim])[0].record(Profile.QUICK).cells.values()
+        if "sha256" in cell.problem
+    ]
 
 
 @pytest.fixture

@@ -20,17 +20,25 @@ def finished(pacbench, tmp_path_factory):
 def test_run_from_verdicts_to_files(finished, pacbench):
     folder, result = finished
     assert result.status == 0
-    rows = {(row["claim"], row["quantity"], row["axis"]): row for row in result.json}
-    for axis, exponent in [("d", 0.9), ("epsilon", 2), ("nu", 0)]:
-        row = rows["averaging-rcn", "draws", axis]
-        assert row["verdict"] in ("tight", "holds")
+    rates = [row for row in result.json if (row["kind"], row["quantity"]) == ("rate", "draws")]
+    for row, exponent in zip(rates[:3], [0.9, 2, 0], strict=True):
+        assert row["verdict"] in ("tight", "holds") and (row["expected"], row["foil"]) == (
+            "holds",
+            False,
+        )
         assert row["low"] < row["exponent"] == pytest.approx(exponent, abs=0.15)
-        assert (rows["averaging-rcn", "seconds", axis]["verdict"], row["expected"]) == ("exhibit", "holds")
-    assert rows["averaging-massart", "draws", "nu"]["verdict"] == "violated"
+    foils = [(row["claim"], row["verdict"]) for row in result.json if row["foil"]]
+    assert foils == [(claim, "violated") for claim in CLAIMS]
+    assert [row["axis"] for row in result.json if row["title"] == "Runtime"] == [
+        "d",
+        "epsilon",
+        "nu",
+    ]
 
-    points = pd.read_csv(folder / "tables" / "averaging-rcn.csv").query("quantity == 'draws'")
-    assert (points["measured"] / points["reference"]).between(0.8, 1.25).all()
-    assert [path.read_bytes()[:4] for path in (folder / "figures").glob("*.pdf")] == [b"%PDF"] * 4
+    points = pd.read_csv(folder / "tables" / "averaging-rcn.csv").query("kind == 'level'")
+    assert (points["measured"] / points["stated"]).between(0.8, 1.25).all()
+    assert (points["multiple_of_best"] > 1).all()
+    assert [path.read_bytes()[:4] for path in (folder / "figures").glob("*.pdf")] == [b"%PDF"] * 7
 
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
     assert pacbench("run averaging-massart --out", folder).status == 2
@@ -39,7 +47,9 @@ def test_run_from_verdicts_to_files(finished, pacbench):
 
 
 def test_the_page_works_offline_in_a_browser(finished):
-    browser_path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    browser_path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
     if browser_path is None:
         pytest.skip("no Chromium or Chrome on PATH")
     from playwright.sync_api import sync_playwright
@@ -54,13 +64,26 @@ def test_the_page_works_offline_in_a_browser(finished):
         page.goto(address)
         assert ([url for url in requests if not url.startswith("data:")], errors) == ([address], [])
         assert page.locator("#summary").bounding_box()["y"] < 300
-        assert all(name in page.inner_text("#summary") for name in [*CLAIMS, "violated, as expected"])
+        assert all(
+            name in page.inner_text("#summary")
+            for name in [*CLAIMS, "violated, as a foil should be"]
+        )
         assert "$" not in page.inner_text("body")
-        assert page.locator(".statement svg.math").first.evaluate("formula => formula.getBBox().width") > 0
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 200)") == [True] * 4
+        assert (
+            page.locator(".statement svg.math").first.evaluate("formula => formula.getBBox().width")
+            > 0
+        )
+        assert (
+            page.evaluate("[...document.images].map(image => image.naturalWidth > 200)")
+            == [True] * 7
+        )
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         for link in page.evaluate("[...document.links].map(link => link.getAttribute('href'))"):
-            assert page.locator(link).count() == 1 if link.startswith("#") else (folder / link).is_file()
+            assert (
+                page.locator(link).count() == 1
+                if link.startswith("#")
+                else (folder / link).is_file()
+            )
 
 
 def test_a_learner_that_always_fails_is_named_at_the_top(pacbench, tmp_path):
@@ -83,5 +106,29 @@ def test_text_stays_text_beside_mathematics():
 
 def test_text_stays_text_in_a_spreadsheet():
     assert (
-        to_csv(pd.DataFrame({"=name": ["@sum(1)", "plain"], "x": [-1.5, 2]})) == "'=name,x\n'@sum(1),-1.5\nplain,2.0\n"
+        to_csv(pd.DataFrame({"=name": ["@sum(1)", "plain"], "x": [-1.5, 2]}))
+        == "'=name,x\n'@sum(1),-1.5\nplain,2.0\n"
     )
+
+
+def test_a_run_that_has_lost_its_rows_keeps_its_page(finished, pacbench, tmp_path):
+    copy = shutil.copytree(finished[0], tmp_path / "copy")
+    page = (copy / "index.html").read_bytes()
+    for lose in (lambda: next(copy.glob("rows/*")).unlink(), lambda: shutil.rmtree(copy / "rows")):
+        lose()
+        again = pacbench("report", copy)
+        assert again.status == 2 and "nothing was written" in again.err
+        assert (copy / "index.html").read_bytes() == page
+
+
+def test_the_terminal_names_an_axis_as_it_is_judged():
+    from suite.claims import LOG_EPSILON, Profile
+    from suite.claims.registry import find_claims
+    from suite.cli.options import plain_text
+
+    checks = find_claims(["winnow"])[0].record(Profile.QUICK).checks
+    first_rate = next(check for check in checks if check.kind == "rate")
+    assert [plain_text(axis.label) for axis in (first_rate.axis, LOG_EPSILON)] == [
+        "ln n",
+        "ln(1/ε)",
+    ]

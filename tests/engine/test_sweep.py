@@ -26,8 +26,12 @@ def test_the_cost_of_averaging_follows_its_exact_law_and_is_stored(pacbench):
         assert (row["learner"], row["axis"], row["quantity"]) == ("averaging", "epsilon", "draws")
         assert row["status"] == "reached" and row["measured"] == pytest.approx(law, rel=0.4)
     assert rows[0]["exponent_low"] < 2 < rows[0]["exponent_high"]
-    assert list(pd.read_csv("out/tables/sweep.csv")["measured"]) == pytest.approx([r["measured"] for r in rows])
-    assert float(ET.parse("out/figures/sweep.svg").getroot().get("width").removesuffix("pt")) == pytest.approx(3.3 * 72)
+    assert list(pd.read_csv("out/tables/sweep.csv")["measured"]) == pytest.approx(
+        [r["measured"] for r in rows]
+    )
+    assert float(
+        ET.parse("out/figures/sweep.svg").getroot().get("width").removesuffix("pt")
+    ) == pytest.approx(3.3 * 72)
 
     kept, lost, _ = sorted(Path("out/rows").iterdir())
     stamp = kept.stat().st_mtime_ns
@@ -40,7 +44,11 @@ def test_the_cost_of_averaging_follows_its_exact_law_and_is_stored(pacbench):
     [
         ("-d 3 --learner averaging -n 20,200,2000", "n", "excess_error"),
         ("-d 30,3 --learner averaging -n 100", "d", "excess_error"),
-        ("-d 3 --learner averaging -n 500 --noise adversarial-tail --nu 0.2,0.01", "nu", "disagreement"),
+        (
+            "-d 3 --learner averaging -n 500 --noise adversarial-tail --nu 0.2,0.01",
+            "nu",
+            "disagreement",
+        ),
         (
             "-d 3 --learner averaging -n 500 --noise malicious-spike --nu 0.1 --with radius=9,1",
             "radius",
@@ -56,12 +64,26 @@ def test_any_list_is_swept(pacbench, words, axis, quantity):
     assert {(row["axis"], row["quantity"]) for row in rows} == {(axis, quantity)}
     given = [float(value) for value in words.split(",")[0].replace("=", " ").split()[-1:]]
     first = next(row for row in rows if row["value"] == given[0])
-    assert first["measured"] == max(row["measured"] for row in rows) > 2 * min(row["measured"] for row in rows)
+    assert (
+        first["measured"]
+        == max(row["measured"] for row in rows)
+        > 2 * min(row["measured"] for row in rows)
+    )
 
 
 def test_a_learner_without_the_swept_parameter_stays_level():
-    result = api.sweep(["localization", "averaging"], d=3, n=100, settings={"epsilon": [0.2, 0.01]}, trials=5, jobs=1)
-    assert result.table.groupby("learner")["measured"].nunique().to_dict() == {"localization": 2, "averaging": 1}
+    result = api.sweep(
+        ["localization", "averaging"],
+        d=3,
+        n=100,
+        settings={"epsilon": [0.2, 0.01]},
+        trials=5,
+        jobs=1,
+    )
+    assert result.table.groupby("learner")["measured"].nunique().to_dict() == {
+        "localization": 2,
+        "averaging": 1,
+    }
 
 
 def test_labels_stay_text_in_the_figure_the_csv_and_latex():

@@ -1,4 +1,7 @@
-"""Tables as people have them. The yardstick is scikit-learn's logistic regression on standardised columns."""
+"""Tables as people have them.
+
+The yardstick is scikit-learn's logistic regression on standardised columns.
+"""
 
 import numpy as np
 import pytest
@@ -39,7 +42,9 @@ def gap(learner, X, y):
 def two_classes(rng, n, d, apart, share=0.5):
     y = np.append(rng.permutation(n) < max(share * n, 2), rng.random(TEST_ROWS) < share)
     direction = rng.standard_normal(d)
-    return rng.standard_normal((len(y), d)) + np.outer(y, direction * apart / np.linalg.norm(direction)), y
+    return rng.standard_normal((len(y), d)) + np.outer(
+        y, direction * apart / np.linalg.norm(direction)
+    ), y
 
 
 def halfspace(rng, n, d, flips, share=0.5):
@@ -76,7 +81,9 @@ def test_robust_is_within_2_points_of_logistic_on_spoilt_columns(spoil, rng, n, 
 
 
 @settings(max_examples=15)
-@given(seeds, st.sampled_from([200, 2000]), st.integers(2, 20), st.floats(0.01, 0.1), st.floats(2, 6))
+@given(
+    seeds, st.sampled_from([200, 2000]), st.integers(2, 20), st.floats(0.01, 0.1), st.floats(2, 6)
+)
 def test_robust_is_within_2_points_of_logistic_on_a_rare_class(rng, n, d, share, apart):
     assert gap(RobustHalfspace(), *two_classes(rng, n, d, apart, share)) < 0.02
 
@@ -88,12 +95,16 @@ def test_robust_is_within_2_points_of_logistic_on_a_square_table(rng, n, ratio, 
 
 
 @pytest.mark.parametrize("code", CODES)
-@pytest.mark.parametrize(("name", "allowed"), [("RobustHalfspace", 0.02), ("OutlierAveraging", 0.05)])
+@pytest.mark.parametrize(
+    ("name", "allowed"), [("RobustHalfspace", 0.02), ("OutlierAveraging", 0.05)]
+)
 def test_breast_cancer_with_a_missing_value_code(name, allowed, code):
     X, y = load_breast_cancer(return_X_y=True)
     X[:, 10:20][np.random.default_rng(0).random((len(X), 10)) < 0.05] = code
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    ours, theirs = (cross_val_score(one, X, y, cv=folds).mean() for one in (seeded(name), logistic()))
+    ours, theirs = (
+        cross_val_score(one, X, y, cv=folds).mean() for one in (seeded(name), logistic())
+    )
     assert theirs - ours < allowed
 
 
@@ -115,13 +126,30 @@ def test_robust_still_resists_noise_in_a_table_with_codes():
 
 
 WHITENING = [
-    *["Localization", "OutlierLocalization", "Hinge", "Logistic", "NonconvexSGD", "LeakyDecisionList", "FilterTron"],
-    *["BFKV", "ActivePerceptron", "ChowLocalization", "OutlierAveraging", "MarginActive", "ExactERM"],
+    *[
+        "Localization",
+        "OutlierLocalization",
+        "Hinge",
+        "Logistic",
+        "NonconvexSGD",
+        "LeakyDecisionList",
+        "FilterTron",
+    ],
+    *[
+        "BFKV",
+        "ActivePerceptron",
+        "ChowLocalization",
+        "OutlierAveraging",
+        "MarginActive",
+        "ExactERM",
+    ],
 ]
 
 
 @pytest.mark.parametrize("name", WHITENING)
-@pytest.mark.parametrize(("n", "d", "share"), [(60, 58, 0.5), (200, 180, 0.5), (60, 200, 0.5), (80, 70, 0.2)])
+@pytest.mark.parametrize(
+    ("n", "d", "share"), [(60, 58, 0.5), (200, 180, 0.5), (60, 200, 0.5), (80, 70, 0.2)]
+)
 def test_about_as_many_columns_as_rows(name, n, d, share):
     rng = np.random.default_rng(0)
     X, y = two_classes(rng, n, d, 6.5, share)

@@ -17,14 +17,22 @@ def excess_error(learner, marginal, d):
 @pytest.mark.parametrize("nu", [0.2, None])
 @pytest.mark.parametrize(
     ("marginal", "d"),
-    [("skewed", 5), ("heavy-tailed", 5), ("tiny-margin", 5), ("long-servedio", 2), ("shattered", 6)],
+    [
+        ("skewed", 5),
+        ("heavy-tailed", 5),
+        ("tiny-margin", 5),
+        ("long-servedio", 2),
+        ("shattered", 6),
+    ],
 )
 def test_it_learns_on_any_marginal_with_or_without_the_noise_rate(marginal, d, nu):
     assert excess_error(BFKV(nu=nu), marginal, d) < 0.02
 
 
 def test_it_learns_where_averaging_and_logistic_regression_both_fail():
-    good, *bad = (excess_error(one, "long-servedio-21", 21) for one in (BFKV(nu=0.2), Averaging(), Logistic()))
+    good, *bad = (
+        excess_error(one, "long-servedio-21", 21) for one in (BFKV(nu=0.2), Averaging(), Logistic())
+    )
     assert good < 0.02 and min(bad) > 0.1
 
 
@@ -42,4 +50,7 @@ def test_a_tiny_margin_about_an_offset_boundary_is_found_in_any_units():
     X, y = problem.oracle().examples(8000)
     units = [1e6, 1, 1e-6]
     learner = BFKV(nu=0.1).fit(X * units, y)
-    assert problem.score_classifier(lambda X: learner.predict(X * units) > 0, 0.02)["excess_error"] < 0.02
+    assert (
+        problem.score_classifier(lambda X: learner.predict(X * units) > 0, 0.02)["excess_error"]
+        < 0.02
+    )

@@ -15,7 +15,9 @@ from suite.learners import Conjunction, DecisionList, ThreeCNF, ThreeTermDNF, Th
 from suite.problems.boolean import concepts, distributions
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
-each_learner = pytest.mark.parametrize("kind", [DecisionList, Conjunction, ThreeCNF, ThreeTermDNF, ThreeTermSearch])
+each_learner = pytest.mark.parametrize(
+    "kind", [DecisionList, Conjunction, ThreeCNF, ThreeTermDNF, ThreeTermSearch]
+)
 
 
 def cube(n):
@@ -24,20 +26,29 @@ def cube(n):
 
 def term_tables(X, longest):
     """The truth table of every term."""
-    patterns = [np.array(p) for p in itertools.product([-1, 0, 1], repeat=X.shape[1]) if np.count_nonzero(p) <= longest]
+    patterns = [
+        np.array(p)
+        for p in itertools.product([-1, 0, 1], repeat=X.shape[1])
+        if np.count_nonzero(p) <= longest
+    ]
     return np.array([((2 * X - 1) * pattern >= 0).all(axis=1) for pattern in patterns])
 
 
 def fits(learner, X, y):
     try:
-        return bool((learner.fit(X, y).predict(X) == y).all()) or pytest.fail("it returned an inconsistent hypothesis")
+        return bool((learner.fit(X, y).predict(X) == y).all()) or pytest.fail(
+            "it returned an inconsistent hypothesis"
+        )
     except InconsistentDataError:
         return False
 
 
-@pytest.mark.parametrize(("learner", "count"), [(DecisionList(1), 96), (Conjunction(), 3**3 + 1), (ThreeCNF(), 256)])
+@pytest.mark.parametrize(
+    ("learner", "count"), [(DecisionList(1), 96), (Conjunction(), 3**3 + 1), (ThreeCNF(), 256)]
+)
 def test_exactly_the_known_number_of_functions_of_three_bits_is_learnt(learner, count):
-    # 1-decision lists are the nested canalizing functions: 64 of three variables, 3·8 of two, 3·2 of one, 2 constants.
+    # 1-decision lists are the nested canalizing functions: 64 of three variables, 3·8 of two, 3·2
+    # of one, 2 constants.
     assert sum(fits(learner, cube(3), y) for y in cube(8)) == count
 
 
@@ -62,8 +73,13 @@ def test_elimination_keeps_exactly_the_clauses_that_no_positive_row_denies(rng, 
 @given(seeds, st.floats(0.2, 0.8))
 def test_proper_search_succeeds_exactly_when_three_terms_fit(rng, density):
     X, y = cube(4), rng.random(16) < density
-    sound = [table for table in term_tables(X, 4) if not (table & ~y).any()] + [np.zeros(16, dtype=bool)]
-    exists = any(np.array_equal(a | b | c, y) for a, b, c in itertools.combinations_with_replacement(sound, 3))
+    sound = [table for table in term_tables(X, 4) if not (table & ~y).any()] + [
+        np.zeros(16, dtype=bool)
+    ]
+    exists = any(
+        np.array_equal(a | b | c, y)
+        for a, b, c in itertools.combinations_with_replacement(sound, 3)
+    )
     learner = ThreeTermSearch()
     assert fits(learner, X, y) == exists
     assert not exists or len(learner.terms_) <= 3 + 1
@@ -101,7 +117,9 @@ def test_contradictory_rows_are_refused_and_the_earlier_fit_stays(kind):
 def test_best_effort_sees_through_some_noise(kind):
     rng = np.random.default_rng(0)
     X = rng.random((2000, 5)) < 0.5
-    learner = kind(on_inconsistent="best-effort").fit(X, (X[:, 0] & ~X[:, 3]) ^ (rng.random(2000) < 0.05))
+    learner = kind(on_inconsistent="best-effort").fit(
+        X, (X[:, 0] & ~X[:, 3]) ^ (rng.random(2000) < 0.05)
+    )
     assert not learner.consistent_
     assert np.array_equal(learner.predict(X), X[:, 0] & ~X[:, 3])
 
@@ -129,7 +147,9 @@ def test_printed_hypotheses_compute_what_the_learners_predict(rng):
         formula = str(kind().fit(X, y)).replace("\n", " ")
         assert [eval(formula, row) for row in rows] == y.tolist()
     rules = DecisionList(2).fit(X, y).rules()
-    assert [next(label for test, label in rules if eval(test or "True", row)) for row in rows] == y.tolist()
+    assert [
+        next(label for test, label in rules if eval(test or "True", row)) for row in rows
+    ] == y.tolist()
 
 
 def test_one_class_prints_as_a_constant_and_an_unfitted_learner_as_its_parameters():

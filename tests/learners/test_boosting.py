@@ -39,9 +39,16 @@ def line(points=4096):
 
 @given(seeds, st.integers(2, 4), st.integers(1, 25))
 def test_a_stump_has_the_least_weighted_error(rng, classes, rows):
-    X, codes, weights = rng.integers(5, size=(rows, 3)) * 1.0, rng.integers(classes, size=rows), rng.random(rows)
+    X, codes, weights = (
+        rng.integers(5, size=(rows, 3)) * 1.0,
+        rng.integers(classes, size=rows),
+        rng.random(rows),
+    )
     best = max(
-        sum(np.bincount(codes[side], weights[side], classes).max() for side in (column <= t, column > t))
+        sum(
+            np.bincount(codes[side], weights[side], classes).max()
+            for side in (column <= t, column > t)
+        )
         for column in X.T
         for t in range(5)
     )
@@ -51,10 +58,14 @@ def test_a_stump_has_the_least_weighted_error(rng, classes, rows):
 
 @pytest.mark.parametrize("pair", [(np.nextafter(1, 0), 1), (1e308, 1.7e308), (0, 5e-324)])
 def test_a_stump_separates_any_two_floats(pair):
-    assert Stump().fit(np.array(pair)[:, None], [0, 1]).predict(np.array(pair)[:, None]).tolist() == [0, 1]
+    assert Stump().fit(np.array(pair)[:, None], [0, 1]).predict(
+        np.array(pair)[:, None]
+    ).tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("estimator", [None, DecisionTreeClassifier(max_depth=2), KNeighborsClassifier(15)])
+@pytest.mark.parametrize(
+    "estimator", [None, DecisionTreeClassifier(max_depth=2), KNeighborsClassifier(15)]
+)
 def test_the_product_of_normalisers_is_the_mean_exponential_loss(estimator):
     X, y = nested_spheres(300, np.random.default_rng(0))
     learner = AdaBoost(estimator, n_estimators=20, random_state=0).fit(X, y)
@@ -81,7 +92,10 @@ def test_5000_rounds_stay_finite_and_exact(problem):
 
 def test_a_weak_error_of_0_or_one_half_ends_the_boosting():
     perfect = AdaBoost().fit([[0], [1]], ["a", "b"])
-    assert perfect.estimator_errors_.tolist() == [0] and perfect.predict([[0], [1]]).tolist() == ["a", "b"]
+    assert perfect.estimator_errors_.tolist() == [0] and perfect.predict([[0], [1]]).tolist() == [
+        "a",
+        "b",
+    ]
     assert perfect.normalizers_[0] == pytest.approx(np.exp(-perfect.decision_function([[1]])[0]))
     useless = AdaBoost().fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     assert (useless.estimator_errors_.tolist(), useless.estimator_weights_.tolist()) == ([0.5], [0])
@@ -123,7 +137,9 @@ def test_confidence_boosting_draws_what_it_states_and_keeps_the_best_run():
     oracle = FiniteInstance(line(), Streams(0)).oracle()
     learner = ConfidenceBoosting("stump", epsilon=0.1, delta=0.01).fit_oracle(oracle, 3)
     assert oracle.draws == 8 * 3 + math.ceil(320 * math.log(1600))
-    assert line().error(learner.predict) == pytest.approx(learner.validation_errors_.min(), abs=0.02)
+    assert line().error(learner.predict) == pytest.approx(
+        learner.validation_errors_.min(), abs=0.02
+    )
     assert learner.validation_errors_.max() > learner.validation_errors_.min() + 0.1
     with pytest.raises(TooLargeError):
         ConfidenceBoosting(epsilon=1e-9).fit([[0], [1]], [0, 1])
@@ -139,7 +155,10 @@ def test_the_majority_of_three_meets_its_bound_on_the_worst_weak_learner(depth, 
 
 def test_the_third_hypothesis_learns_on_the_original_distribution():
     class Scripted:
-        """The first is wrong below 0.2, and the second above 0.8. The shared list survives copying."""
+        """The first is wrong below 0.2, and the second above 0.8.
+
+        The shared list survives copying.
+        """
 
         samples = []  # noqa: RUF012
 
@@ -148,9 +167,13 @@ def test_the_third_hypothesis_learns_on_the_original_distribution():
             self.samples.append(X[:, 0])
 
         def predict(self, X):
-            return np.where((X[:, 0] > 0.6) != (X[:, 0] > 0.8 if self.turn else X[:, 0] < 0.2), 1, -1)
+            return np.where(
+                (X[:, 0] > 0.6) != (X[:, 0] > 0.8 if self.turn else X[:, 0] < 0.2), 1, -1
+            )
 
-    MajorityOfThree(Scripted(), depth=1, random_state=0).fit_oracle(FiniteInstance(line(), Streams(0)).oracle(), 5000)
+    MajorityOfThree(Scripted(), depth=1, random_state=0).fit_oracle(
+        FiniteInstance(line(), Streams(0)).oracle(), 5000
+    )
     _, second, third = Scripted.samples
     assert np.mean(second < 0.2) == pytest.approx(0.5, abs=0.03)
     # Taken from the second distribution, this share would be 0.8.
@@ -185,7 +208,11 @@ def test_the_conversion_stops_where_one_example_at_a_time_would(seed, bound):
         y = y[1:]
         if run >= math.log(shares / 0.1) / 0.05:
             break
-    assert (converted.certified_, converted.mistakes_, oracle.draws) == (True, mistakes, 5000 - len(y) + 1)
+    assert (converted.certified_, converted.mistakes_, oracle.draws) == (
+        True,
+        mistakes,
+        5000 - len(y) + 1,
+    )
 
 
 def test_the_conversion_says_when_its_guarantee_does_not_apply():

@@ -12,14 +12,18 @@ LENIENT = {"on_inconsistent": "best-effort", "binarize": 0.0, "random_state": 0}
 
 def lenient(name):
     learner = LEARNERS.load(name)()
-    return learner.set_params(**{key: value for key, value in LENIENT.items() if key in learner.get_params()})
+    return learner.set_params(
+        **{key: value for key, value in LENIENT.items() if key in learner.get_params()}
+    )
 
 
 @pytest.mark.parametrize("name", LEARNERS.entries)
 def test_scikit_learn_estimator_checks(name):
     results = check_estimator(lenient(name), on_fail=None, on_skip=None)
     assert len(results) > 30
-    assert [(one["check_name"], one["exception"]) for one in results if one["status"] == "failed"] == []
+    assert [
+        (one["check_name"], one["exception"]) for one in results if one["status"] == "failed"
+    ] == []
 
 
 @pytest.mark.parametrize("name", LEARNERS.entries)

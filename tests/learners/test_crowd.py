@@ -33,7 +33,9 @@ def test_a_panel_is_the_least_that_is_safe(perfect, failure):
 def test_the_crowd_is_right_as_often_as_it_has_perfect_labelers_and_counts_each_answer():
     problem, crowd = make()
     X = crowd.draw(5000)
-    assert np.mean(crowd.ask(X, 9) * signs(problem.frame.along(X))) / 9 == pytest.approx(0.4, abs=0.02)
+    assert np.mean(crowd.ask(X, 9) * signs(problem.frame.along(X))) / 9 == pytest.approx(
+        0.4, abs=0.02
+    )
     assert (crowd.draws, crowd.labels) == (5000, 45_000)
 
 
@@ -41,7 +43,8 @@ def test_the_filter_follows_the_gamblers_ruin():
     problem, crowd = make()
     X = crowd.draw(20_000)
     truth = signs(problem.frame.along(X))
-    # A walk that steps up with probability p first reaches +1 after 1/(2p - 1) steps, or with chance p/(1 - p).
+    # A walk that steps up with probability p first reaches +1 after 1/(2p - 1) steps, or with
+    # chance p/(1 - p).
     assert len(suspects(crowd, X, truth, 201)) == 0
     assert crowd.labels / len(X) == pytest.approx(2.5, rel=0.05)
     assert len(suspects(crowd, X, -truth, 201)) / len(X) == pytest.approx(1 - 3 / 7, abs=0.015)
@@ -52,7 +55,12 @@ def test_boosting_is_as_accurate_as_voting_on_everything_for_far_fewer_queries()
     for protocol in (CrowdBoosting, MajorityLabels):
         problem, crowd = make()
         hypothesis = protocol(max_margin, 0.001).learn(crowd, 8000, np.random.default_rng(0))
-        assert problem.score_classifier(lambda X, hypothesis=hypothesis: hypothesis.predict(X) > 0)["error"] < 0.001
+        assert (
+            problem.score_classifier(lambda X, hypothesis=hypothesis: hypothesis.predict(X) > 0)[
+                "error"
+            ]
+            < 0.001
+        )
         queries[protocol] = crowd.labels
     assert queries[CrowdBoosting] < queries[MajorityLabels] / 4
 

@@ -1,4 +1,4 @@
-"""`robust` on a few points and their negatives, some of them very near the target's boundary, x₁ = 0."""
+"""`robust` on a few points and their negatives, some very near the true boundary, x₁ = 0."""
 
 import numpy as np
 import pytest
@@ -38,7 +38,11 @@ def excess_error(marginal, n, rng, jitter=0.0, fit_intercept=False):
     points, mass, flip = marginal[:, :-2], marginal[:, -2] / marginal[:, -2].sum(), marginal[:, -1]
 
     def draw(rows, sides):
-        return points[rows] * sides[:, None] * (1 + jitter * rng.standard_normal((len(rows), points.shape[1])))
+        return (
+            points[rows]
+            * sides[:, None]
+            * (1 + jitter * rng.standard_normal((len(rows), points.shape[1])))
+        )
 
     rows, sides = rng.choice(len(points), n, p=mass), rng.choice([-1, 1], n)
     y = np.where(rng.random(n) < flip[rows], -sides, sides)
@@ -48,12 +52,19 @@ def excess_error(marginal, n, rng, jitter=0.0, fit_intercept=False):
 
 
 @pytest.mark.parametrize("marginal", [NOISY, CLEAN], ids=["noisy", "clean"])
-@pytest.mark.parametrize(("n", "jitter", "fit_intercept"), [(200_000, 0, False), (8000, 0, True), (8000, 0.02, False)])
+@pytest.mark.parametrize(
+    ("n", "jitter", "fit_intercept"), [(200_000, 0, False), (8000, 0, True), (8000, 0.02, False)]
+)
 def test_two_marginals_that_trap_a_smoothed_loss(marginal, n, jitter, fit_intercept):
-    assert excess_error(np.array(marginal), n, np.random.default_rng(0), jitter, fit_intercept) < 0.01
+    assert (
+        excess_error(np.array(marginal), n, np.random.default_rng(0), jitter, fit_intercept) < 0.01
+    )
 
 
 @pytest.mark.parametrize(("points", "d"), [(8, 3), (20, 5)])
 def test_at_most_1_in_100_random_marginals_leaves_an_excess_error(points, d):
     generators = map(np.random.default_rng, range(100))
-    assert sum(excess_error(random_marginal(rng, points, d), 4000, rng) > 0.01 for rng in generators) <= 1
+    assert (
+        sum(excess_error(random_marginal(rng, points, d), 4000, rng) > 0.01 for rng in generators)
+        <= 1
+    )

@@ -27,11 +27,15 @@ def offset_data(n=300, seed=0):
 @pytest.mark.parametrize("n", [100, 500])
 def test_averaging_follows_the_hebb_curve(pacbench, n):
     rows = pacbench(f"trial -d 100 --learner averaging -n {n} --trials 60 --json").json
-    assert mean(rows, "error") == pytest.approx(math.atan(math.sqrt(math.pi * 100 / (2 * n))) / math.pi, rel=0.03)
+    assert mean(rows, "error") == pytest.approx(
+        math.atan(math.sqrt(math.pi * 100 / (2 * n))) / math.pi, rel=0.03
+    )
 
 
 def test_averaging_stalls_under_quadrant_noise(pacbench):
-    rows = pacbench("trial -d 10 --noise massart-quadrant --nu 0.2 --learner averaging -n 200000 --json").json
+    rows = pacbench(
+        "trial -d 10 --noise massart-quadrant --nu 0.2 --learner averaging -n 200000 --json"
+    ).json
     assert mean(rows, "excess_error") == pytest.approx(0.6 * math.atan(0.25) / math.pi, rel=0.02)
     assert mean(rows, "opt") == pytest.approx(0.1)
 
@@ -47,11 +51,16 @@ def test_localization_reaches_one_in_a_million_on_few_labels(pacbench):
     assert max(row["excess_error"] for row in rows) <= 1e-6
     assert {row["labels"] for row in rows} == {500 * 20}
     band_masses = [math.erf(1.1 * math.pi / 2**k / math.sqrt(2)) for k in range(1, 20)]
-    assert mean(rows, "draws") == pytest.approx(500 + sum(500 / mass for mass in band_masses), rel=0.03)
+    assert mean(rows, "draws") == pytest.approx(
+        500 + sum(500 / mass for mass in band_masses), rel=0.03
+    )
 
 
 def test_localization_gives_the_same_halfspace_with_the_reference_solver(pacbench):
-    words = "trial -d 4 --noise rcn --nu 0.1 --learner localization -n 200 --epsilon 1e-3 --trials 1 --json"
+    words = (
+        "trial -d 4 --noise rcn --nu 0.1 --learner localization -n 200 --epsilon 1e-3 --trials "
+        "1 --json"
+    )
     fast, reference = pacbench(words).json[0], pacbench(f"{words} --set solver=reference").json[0]
     assert fast["disagreement"] == pytest.approx(reference["disagreement"], rel=0.02)
 
@@ -96,7 +105,8 @@ def test_learns_an_offset_halfspace_from_a_sorted_data_frame(learner):
     X, y = offset_data(3000, seed=1)
     assert fitted.score(pd.DataFrame(X, columns=list("abc")), y) > 0.97
     assert np.array_equal(
-        X @ fitted.coef_[0] + fitted.intercept_[0] > 0, fitted.predict(pd.DataFrame(X, columns=list("abc"))) == "spam"
+        X @ fitted.coef_[0] + fitted.intercept_[0] > 0,
+        fitted.predict(pd.DataFrame(X, columns=list("abc"))) == "spam",
     )
 
 
@@ -111,7 +121,9 @@ def test_one_example_gives_a_defined_result(pacbench, learner, d):
     assert all(row["failure"] is None and 0 <= row["error"] <= 1 for row in rows)
 
 
-@pytest.mark.parametrize("parameters", [{"epsilon": 0}, {"epsilon": math.nan}, {"n": 0}, {"solver": "other"}])
+@pytest.mark.parametrize(
+    "parameters", [{"epsilon": 0}, {"epsilon": math.nan}, {"n": 0}, {"solver": "other"}]
+)
 def test_bad_parameters_are_named(parameters):
     with pytest.raises(InputError, match=next(iter(parameters))):
         Localization(**parameters).fit(*offset_data())

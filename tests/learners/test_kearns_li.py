@@ -55,7 +55,9 @@ def test_hopelessly_many_runs_are_refused_before_any_draw(n):
     assert oracle.draws == 0
 
 
-@pytest.mark.parametrize("settings", [{"estimator": "max-margn"}, {"estimator": 3}, {"nu": 0.5}, {"runs": 0}])
+@pytest.mark.parametrize(
+    "settings", [{"estimator": "max-margn"}, {"estimator": 3}, {"nu": 0.5}, {"runs": 0}]
+)
 def test_bad_parameters_are_refused(settings):
     with pytest.raises(InputError):
         KearnsLi(**settings).fit([[0], [1]], [0, 1])

@@ -1,4 +1,4 @@
-"""The learners of later papers, against closed forms, second implementations and their own guarantees."""
+"""The learners of later papers, against closed forms, second implementations and guarantees."""
 
 import math
 
@@ -16,7 +16,11 @@ from suite.learners.halfspaces.active_perceptron import ActivePerceptron, reflec
 from suite.learners.halfspaces.biased import ChowLocalization, acceptance, chow_halfspace
 from suite.learners.halfspaces.leaky import FilterTron, LeakyDecisionList, safest_threshold
 from suite.learners.halfspaces.margin_active import MarginActive
-from suite.learners.halfspaces.outlier_averaging import OutlierAveraging, smooth_boost, table_inliers
+from suite.learners.halfspaces.outlier_averaging import (
+    OutlierAveraging,
+    smooth_boost,
+    table_inliers,
+)
 from suite.learners.halfspaces.ptas import StripPolynomial
 from suite.oracle import Oracle
 from suite.problems.halfspace import HalfspaceProblem
@@ -57,11 +61,15 @@ def table(kind):
         return X[np.argsort(y)], np.sort(y)
     if kind == "skewed":
         return np.exp(2 * X), np.exp(2 * X[:, 0]) > np.exp(2 * X[:, 1]) + 1
-    return np.column_stack([X > 0.5, X[:, 0] > 0.5, np.ones(len(X))]), (X[:, :3] > 0.5).sum(axis=1) > 1
+    return np.column_stack([X > 0.5, X[:, 0] > 0.5, np.ones(len(X))]), (X[:, :3] > 0.5).sum(
+        axis=1
+    ) > 1
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize(("kind", "least"), [("units", 0.98), ("sorted", 0.98), ("binary", 0.98), ("skewed", 0.85)])
+@pytest.mark.parametrize(
+    ("kind", "least"), [("units", 0.98), ("sorted", 0.98), ("binary", 0.98), ("skewed", 0.85)]
+)
 def test_defaults_learn_an_awkward_table(name, kind, least):
     X, y = table(kind)
     learner = LEARNERS.load(name)()
@@ -73,7 +81,9 @@ def test_defaults_learn_an_awkward_table(name, kind, least):
 @pytest.mark.parametrize("name", NAMES)
 def test_points_that_are_all_zero_give_a_constant(name):
     learner = LEARNERS.load(name)(fit_intercept=False)
-    learner.set_params(**{"on_inconsistent": "best-effort"} if "on_inconsistent" in learner.get_params() else {})
+    learner.set_params(
+        **{"on_inconsistent": "best-effort"} if "on_inconsistent" in learner.get_params() else {}
+    )
     assert len(set(learner.fit(np.zeros((8, 2)), [0, 1] * 4).predict(np.zeros((3, 2))))) == 1
 
 
@@ -124,7 +134,9 @@ def test_one_perceptron_step_is_a_reflection_that_corrects_the_mistake(seed):
 def test_the_perceptron_pays_for_each_label_and_each_discarded_draw(block_ratio):
     problem = make(5, noise="massart-quadrant", nu=0.25)
     oracle = problem.oracle()
-    learner = ActivePerceptron(epsilon=2**-7, nu=0.25, block_ratio=block_ratio).fit_oracle(oracle, 205)
+    learner = ActivePerceptron(epsilon=2**-7, nu=0.25, block_ratio=block_ratio).fit_oracle(
+        oracle, 205
+    )
     assert disagreement(problem, learner) < 2**-7
     assert oracle.labels == 205 * 8
     ends = 0.4 * 0.5 * math.pi / 2.0 ** np.arange(1, 8)
@@ -140,14 +152,18 @@ def test_smooth_boosting_under_noise_minimises_its_convex_potential():
     def potential(w):
         return np.mean(np.exp(-np.maximum(A @ w, 0)) - np.minimum(A @ w, 0))
 
-    assert smooth_boost(A, 1e-7, 5000) == pytest.approx(optimize.minimize(potential, np.zeros(3)).x, abs=1e-3)
+    assert smooth_boost(A, 1e-7, 5000) == pytest.approx(
+        optimize.minimize(potential, np.zeros(3)).x, abs=1e-3
+    )
 
 
 def test_boosting_removes_the_bias_of_averaging_on_a_cube():
     X = np.random.default_rng(1000).uniform(-math.sqrt(3), math.sqrt(3), (20_000, 2))
     target = unit(np.array([2.0, 1.0]))
     oracle = Oracle.over_rows(X, signs(X @ target))
-    plain, boosted = (OutlierAveraging(rounds=rounds).fit_oracle(oracle, len(X)).coef_[0] for rounds in (1, 500))
+    plain, boosted = (
+        OutlierAveraging(rounds=rounds).fit_oracle(oracle, len(X)).coef_[0] for rounds in (1, 500)
+    )
     # On the square, the mean of y x for the normal (1, s) is proportional to (3 - s², 2 s).
     assert angle(plain, unit(np.array([2.75, 1.0]))) < 0.02
     assert angle(boosted, target) < 0.01 < 0.1 < angle(plain, target)
@@ -171,7 +187,11 @@ def test_a_clean_table_keeps_its_rows_whatever_its_covariance():
 @given(st.floats(-2.5, 2.5), st.floats(0.01, 0.5))
 def test_acceptance_turns_a_standard_normal_into_a_slice(t, sigma):
     position = -t + sigma * np.linspace(-3, 3, 7)
-    ratio = acceptance(position, t, sigma) * stats.norm.pdf(position) / stats.norm.pdf(position, -t, sigma)
+    ratio = (
+        acceptance(position, t, sigma)
+        * stats.norm.pdf(position)
+        / stats.norm.pdf(position, -t, sigma)
+    )
     assert ratio == pytest.approx(sigma * math.exp(-(t**2) / (2 * (1 - sigma**2))))
 
 
@@ -205,9 +225,13 @@ def test_the_gradient_is_that_of_the_worst_slab(seed, slabs):
 def test_descent_on_one_slab_finds_the_least_leaky_loss():
     X, y = make(4, noise="massart-quadrant", nu=0.2).oracle().examples(300)
     A = X * y[:, None]
-    *_, w = leaky_descent(A, np.eye(4)[0], 0.25, 1, np.geomspace(1, 0.001, 500), np.random.RandomState(0))
+    *_, w = leaky_descent(
+        A, np.eye(4)[0], 0.25, 1, np.geomspace(1, 0.001, 500), np.random.RandomState(0)
+    )
     v = cp.Variable(4)
-    least = cp.Problem(cp.Minimize(cp.mean(cp.maximum(-0.25 * A @ v, -0.75 * A @ v))), [cp.norm(v) <= 1]).solve()
+    least = cp.Problem(
+        cp.Minimize(cp.mean(cp.maximum(-0.25 * A @ v, -0.75 * A @ v))), [cp.norm(v) <= 1]
+    ).solve()
     assert leaky_loss(A, w, 0.25).mean() == pytest.approx(least, abs=1e-4)
 
 
@@ -217,13 +241,19 @@ def test_the_threshold_is_the_safest_of_those_that_cover_enough(values, share):
 
     def limit(threshold):
         covered = margins[np.abs(margins) >= threshold]
-        return np.mean(covered <= 0) + len(covered) ** -0.5 if len(covered) >= share * len(margins) else np.inf
+        return (
+            np.mean(covered <= 0) + len(covered) ** -0.5
+            if len(covered) >= share * len(margins)
+            else np.inf
+        )
 
     assert limit(safest_threshold(margins, share)) == pytest.approx(min(map(limit, range(6))))
 
 
 @pytest.mark.parametrize("learner_class", [FilterTron, LeakyDecisionList])
-@pytest.mark.parametrize(("marginal", "nu"), [("needle-mixture", 0.4), ("tiny-margin", 0.2), ("tiny-margin", 0.4)])
+@pytest.mark.parametrize(
+    ("marginal", "nu"), [("needle-mixture", 0.4), ("tiny-margin", 0.2), ("tiny-margin", 0.4)]
+)
 def test_leaky_learners_meet_their_guarantee_without_a_margin(learner_class, marginal, nu):
     problem = make(5, marginal=marginal, noise="rcn", nu=nu)
     learner = learner_class(epsilon=0.02, nu=nu, fit_intercept=False, random_state=0)

@@ -38,7 +38,8 @@ def test_no_round_is_undone_under_bounded_noise():
 
 def test_outlier_removal_withstands_the_attack_that_stops_hinge_alone():
     with_removal, without = (
-        fitted(kind(epsilon=0.02), "malicious-band", 0.01, radius=15)[1] for kind in (OutlierLocalization, Localization)
+        fitted(kind(epsilon=0.02), "malicious-band", 0.01, radius=15)[1]
+        for kind in (OutlierLocalization, Localization)
     )
     assert with_removal < 0.01 < 0.02 < without
 

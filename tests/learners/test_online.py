@@ -1,4 +1,4 @@
-"""The online learners against their rules written out in exact arithmetic, and against their bounds."""
+"""The online learners against their rules in exact arithmetic, and against their bounds."""
 
 import math
 import pickle
@@ -25,7 +25,14 @@ from suite.learners import (
 from suite.problems.online import examples, experts
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
-BIT_LEARNERS = [Winnow, DriftingWinnow, UnboundedWinnow, RandomizedWinnow, WeightedMajority, RandomizedWeightedMajority]
+BIT_LEARNERS = [
+    Winnow,
+    DriftingWinnow,
+    UnboundedWinnow,
+    RandomizedWinnow,
+    WeightedMajority,
+    RandomizedWeightedMajority,
+]
 each_learner = pytest.mark.parametrize("kind", [Perceptron, *BIT_LEARNERS])
 
 
@@ -64,7 +71,9 @@ def test_weighted_majority_follows_its_rule(rng, n, beta):
         expected += weights[advice != truth].sum() / weights.sum()
         weights[advice != truth] *= Fraction(beta)
     assert WeightedMajority(beta).play(X, y).tolist() == wrong
-    assert RandomizedWeightedMajority(beta).fit(X, y).expected_mistakes_ == pytest.approx(float(expected))
+    assert RandomizedWeightedMajority(beta).fit(X, y).expected_mistakes_ == pytest.approx(
+        float(expected)
+    )
 
 
 @given(seeds, st.integers(1, 9), st.sampled_from([(Winnow, 0), (DriftingWinnow, Fraction(1, 2))]))
@@ -85,7 +94,9 @@ def test_the_perceptron_agrees_with_scikit_learn(fit_intercept):
     rng = np.random.default_rng(0)
     X, y = rng.standard_normal((500, 7)), rng.choice(["a", "b"], 500)
     ours = Perceptron(fit_intercept, n_passes=3, shuffle=False).fit(X, y)
-    theirs = linear_model.Perceptron(fit_intercept=fit_intercept, max_iter=3, tol=None, shuffle=False).fit(X, y)
+    theirs = linear_model.Perceptron(
+        fit_intercept=fit_intercept, max_iter=3, tol=None, shuffle=False
+    ).fit(X, y)
     assert ours.coef_ == pytest.approx(theirs.coef_)
     assert ours.intercept_ == pytest.approx(theirs.intercept_)
 
@@ -100,23 +111,42 @@ def test_weighted_majority_stays_within_its_bounds(rng, n, m, beta, stream):
     ][stream]()
     potential = (y[:, None] != X).sum(axis=0).min() * math.log(1 / beta) + math.log(n)
     assert WeightedMajority(beta).fit(X, y).mistakes_ <= potential / math.log(2 / (1 + beta)) + 1e-9
-    assert RandomizedWeightedMajority(beta).fit(X, y).expected_mistakes_ <= potential / (1 - beta) + 1e-9
+    assert (
+        RandomizedWeightedMajority(beta).fit(X, y).expected_mistakes_
+        <= potential / (1 - beta) + 1e-9
+    )
 
 
-@given(seeds, st.integers(6, 200), st.integers(1, 5), st.integers(0, 30), st.floats(1.1, 4), st.booleans())
+@given(
+    seeds,
+    st.integers(6, 200),
+    st.integers(1, 5),
+    st.integers(0, 30),
+    st.floats(1.1, 4),
+    st.booleans(),
+)
 def test_winnow_stays_within_its_bounds(rng, n, r, flipped, alpha, adversarial):
     if adversarial:
         stream = examples.hunted_rows(n, r, Winnow().start(n), 400, rng)
     else:
         stream = examples.random_rows(n, r, 400, rng, flipped)
-    assert Winnow().fit(stream.X, stream.y).mistakes_ <= 2 + 3 * r * (1 + math.log2(n)) + 3 * stream.attribute_errors
+    assert (
+        Winnow().fit(stream.X, stream.y).mistakes_
+        <= 2 + 3 * r * (1 + math.log2(n)) + 3 * stream.attribute_errors
+    )
     randomized = RandomizedWinnow(r, alpha).fit(stream.X, stream.y)
-    assert randomized.expected_mistakes_ <= alpha * (stream.attribute_errors + r * math.log(n / r, alpha))
+    assert randomized.expected_mistakes_ <= alpha * (
+        stream.attribute_errors + r * math.log(n / r, alpha)
+    )
 
 
 @given(seeds, st.integers(8, 100), st.integers(3, 15), st.booleans())
 def test_drifting_winnow_stays_within_its_bound(rng, n, additions, adversarial):
-    stream = examples.burial(n, additions) if adversarial else examples.drifting_rows(n, 3, additions, 60, rng)
+    stream = (
+        examples.burial(n, additions)
+        if adversarial
+        else examples.drifting_rows(n, 3, additions, 60, rng)
+    )
     bound = 5 * stream.additions * (math.ceil(math.log2(n)) + 1) + 4
     assert DriftingWinnow().fit(stream.X, stream.y).mistakes_ <= bound
 
@@ -149,7 +179,9 @@ def test_two_constant_experts_can_be_contradicted_in_every_round():
 
 @pytest.mark.parametrize("k", [1, 4, 12])
 def test_every_pattern_of_advice_costs_lg_n_mistakes(k):
-    learner = WeightedMajority().fit(*experts.contradiction(2**k, 0, WeightedMajority().start(2**k)))
+    learner = WeightedMajority().fit(
+        *experts.contradiction(2**k, 0, WeightedMajority().start(2**k))
+    )
     assert (learner.mistakes_, learner.expert_mistakes_.min()) == (k, 0)
 
 
@@ -180,7 +212,9 @@ def test_a_winnow_weight_halved_2000_times_recovers():
 
 
 def test_the_coins_agree_with_the_expectation():
-    learner = RandomizedWeightedMajority(0.99, random_state=0).fit(*noise(np.random.default_rng(0), 20_000))
+    learner = RandomizedWeightedMajority(0.99, random_state=0).fit(
+        *noise(np.random.default_rng(0), 20_000)
+    )
     assert 0 < abs(learner.mistakes_ - learner.expected_mistakes_) < 4 * math.sqrt(20_000 / 4)
 
 
@@ -257,7 +291,12 @@ def test_limits_are_refused_by_name():
 
 
 def test_the_command_computes_the_perceptrons_error_and_refuses_a_boolean_learner(pacbench):
-    assert pacbench("trial -d 5 --learner perceptron -n 5000 --trials 1 --jobs 1 --json").json[0]["error"] < 0.1
+    assert (
+        pacbench("trial -d 5 --learner perceptron -n 5000 --trials 1 --jobs 1 --json").json[0][
+            "error"
+        ]
+        < 0.1
+    )
     for learner in ("winnow", "decision-list"):
         refused = pacbench(f"trial -d 5 --learner {learner} -n 50 --jobs 1")
         assert refused.status == 2 and "only the values 0 and 1" in refused.err

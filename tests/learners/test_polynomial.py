@@ -45,19 +45,29 @@ def test_round_off_in_a_constant_fit_is_not_thresholded(degree, offset, solver):
 def test_parity_on_binary_columns_needs_and_gets_its_degree():
     X = np.random.default_rng(0).integers(2, size=(400, 4))
     y = X[:, :3].sum(axis=1) % 2
-    assert L1PolynomialRegression(3).fit(X, y).score(X, y) == 1 > L1PolynomialRegression(2).fit(X, y).score(X, y)
+    assert (
+        L1PolynomialRegression(3).fit(X, y).score(X, y)
+        == 1
+        > L1PolynomialRegression(2).fit(X, y).score(X, y)
+    )
 
 
-@pytest.mark.parametrize("learner", [L1PolynomialRegression, RepeatedL1Regression, PolynomialLocalization])
+@pytest.mark.parametrize(
+    "learner", [L1PolynomialRegression, RepeatedL1Regression, PolynomialLocalization]
+)
 def test_too_many_monomials_are_refused(learner):
-    with pytest.raises(TooLargeError, match=r"degree 6 in 5\d dimensions has 3\d,\d+,\d+ monomials"):
+    with pytest.raises(
+        TooLargeError, match=r"degree 6 in 5\d dimensions has 3\d,\d+,\d+ monomials"
+    ):
         learner(degree=6).fit(*noisy(lambda X: signs(X[:, 0]), 100, 50))
 
 
 def test_repetition_turns_an_unreliable_sample_size_into_a_reliable_one():
     def errors(runs):
         problems = [HalfspaceProblem(Streams(seed), 2, noise="rcn", nu=0.1) for seed in range(8)]
-        fitted = [RepeatedL1Regression(runs=runs).fit_oracle(problem.oracle(), 30) for problem in problems]
+        fitted = [
+            RepeatedL1Regression(runs=runs).fit_oracle(problem.oracle(), 30) for problem in problems
+        ]
         return [
             p.score_classifier(lambda X, f=f: f.predict(X) > 0, 0.05)["loss"]
             for p, f in zip(problems, fitted, strict=True)

@@ -1,4 +1,4 @@
-"""The recommended learner, on the inputs that defeat simpler ones; and nonconvex-sgd, from which it descends."""
+"""The recommended learner, on inputs that defeat simpler ones; and its ancestor nonconvex-sgd."""
 
 import numpy as np
 import pandas as pd
@@ -46,13 +46,19 @@ def test_median_excess_error_under_bounded_noise(noise, nu):
 
 @pytest.mark.parametrize("noise", ["rcn", "massart-quadrant"])
 def test_beats_exact_erm_in_the_plane_with_three_times_its_sample(noise):
-    ours, exact = (losses(name, n, 100, d=2, noise=noise, nu=0.4) for name, n in [("robust", 1500), ("erm", 500)])
+    ours, exact = (
+        losses(name, n, 100, d=2, noise=noise, nu=0.4)
+        for name, n in [("robust", 1500), ("erm", 500)]
+    )
     assert ours.quantile(0.9) < exact.quantile(0.9)
 
 
 @pytest.mark.parametrize("marginal", ["skewed", "heavy-tailed", "tiny-margin", "laplace"])
 def test_needs_no_isotropy(marginal):
-    assert losses("robust", 4000, 5, 0.01, d=5, marginal=marginal, noise="rcn", nu=0.2).median() < 0.005
+    assert (
+        losses("robust", 4000, 5, 0.01, d=5, marginal=marginal, noise="rcn", nu=0.2).median()
+        < 0.005
+    )
 
 
 def test_finds_a_rare_class_under_noise_ten_times_as_common(rng):
@@ -105,31 +111,46 @@ def test_the_units_of_a_column_do_not_matter(rng):
 def test_the_order_of_the_rows_does_no_harm(order, rng):
     X = rng.standard_normal((8000, 5))
     y = flipped(X[:4000, 0] > 0, 0.3, rng)
-    rows = np.argsort(y if order == "sorted" else np.where(y, np.cumsum(y), np.cumsum(~y)), kind="stable")
+    rows = np.argsort(
+        y if order == "sorted" else np.where(y, np.cumsum(y), np.cumsum(~y)), kind="stable"
+    )
     for learner in (RobustHalfspace(), NonconvexSGD(nu=0.3)):
         assert learner.fit(X[rows], y[rows]).score(X[4000:], X[4000:, 0] > 0) > 0.96
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("fit_intercept", [True, False])
-@given(arrays(float, st.tuples(st.integers(2, 9), st.integers(1, 4)), elements=st.sampled_from([0, 1, -1, 1e-9, 1e9])))
+@given(
+    arrays(
+        float,
+        st.tuples(st.integers(2, 9), st.integers(1, 4)),
+        elements=st.sampled_from([0, 1, -1, 1e-9, 1e9]),
+    )
+)
 def test_any_small_table_gives_finite_weights(fit_intercept, X):
     learner = RobustHalfspace(fit_intercept).fit(X, np.arange(len(X)) % 2)
     assert np.isfinite([*learner.coef_[0], *learner.intercept_]).all()
 
 
 def test_separates_two_points():
-    assert list(RobustHalfspace().fit([[5.0], [7.0]], ["a", "b"]).predict([[5.0], [7.0]])) == ["a", "b"]
+    assert list(RobustHalfspace().fit([[5.0], [7.0]], ["a", "b"]).predict([[5.0], [7.0]])) == [
+        "a",
+        "b",
+    ]
 
 
 def assert_close_to_logistic_regression(X, y, repeats):
     folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=0)
     baseline = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-    ours, theirs = (cross_val_score(one, X, y, cv=folds).mean() for one in (RobustHalfspace(), baseline))
+    ours, theirs = (
+        cross_val_score(one, X, y, cv=folds).mean() for one in (RobustHalfspace(), baseline)
+    )
     assert ours > theirs - 0.015
 
 
-@pytest.mark.parametrize(("name", "positive"), [("breast_cancer", 1), ("wine", 1), ("iris", 2), ("digits", 8)])
+@pytest.mark.parametrize(
+    ("name", "positive"), [("breast_cancer", 1), ("wine", 1), ("iris", 2), ("digits", 8)]
+)
 def test_is_close_to_logistic_regression_on_bundled_tables(name, positive):
     X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
     assert_close_to_logistic_regression(X, y == positive, repeats=1 + 600 // len(X))
@@ -137,7 +158,9 @@ def test_is_close_to_logistic_regression_on_bundled_tables(name, positive):
 
 def test_is_close_to_logistic_regression_on_public_tables(public_data):
     mushroom = pd.read_csv(public_data("agaricus-lepiota.data"), header=None)[::4]
-    assert_close_to_logistic_regression(pd.get_dummies(mushroom.iloc[:, 1:]).to_numpy(float), mushroom[0], 1)
+    assert_close_to_logistic_regression(
+        pd.get_dummies(mushroom.iloc[:, 1:]).to_numpy(float), mushroom[0], 1
+    )
     letter = pd.read_csv(public_data("letter.csv"))
     pair = letter[letter.iloc[:, 0].isin(["H", "K"])]
     assert_close_to_logistic_regression(pair.iloc[:, 1:].to_numpy(float), pair.iloc[:, 0], 1)
@@ -151,7 +174,9 @@ def test_nonconvex_sgd_passes_the_error_at_which_convex_losses_stall():
 
 def test_nonconvex_sgd_leaves_a_start_opposite_the_target(rng):
     X = rng.standard_normal((3000, 2))
-    assert NonconvexSGD().fit_oracle(Oracle.over_rows(X, signs(-X[:, 0])), 3000).coef_[0, 0] < -0.999
+    assert (
+        NonconvexSGD().fit_oracle(Oracle.over_rows(X, signs(-X[:, 0])), 3000).coef_[0, 0] < -0.999
+    )
 
 
 @pytest.mark.parametrize("bad", [{"nu": 0.5}, {"nu": -0.1}, {"epsilon": 0}, {"step_ratio": 0}])

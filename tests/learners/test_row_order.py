@@ -1,4 +1,7 @@
-"""`fit` takes a table, whose order means nothing. `partial_fit` takes a stream, whose order is kept."""
+"""`fit` takes a table, whose order means nothing.
+
+`partial_fit` takes a stream, whose order is kept.
+"""
 
 import numpy as np
 import pytest
@@ -41,4 +44,6 @@ def test_winnow_learns_from_a_table_sorted_by_label(learner):
 
 def test_winnow_for_a_moving_target_keeps_the_order():
     X, y = (part[:1000] for part in sorted_disjunction())
-    assert np.array_equal(DriftingWinnow().fit(X, y).weights_, DriftingWinnow().partial_fit(X, y).weights_)
+    assert np.array_equal(
+        DriftingWinnow().fit(X, y).weights_, DriftingWinnow().partial_fit(X, y).weights_
+    )

@@ -27,7 +27,9 @@ def test_hinge_attains_the_value_of_the_dual_linear_program(n, noise):
     y[:10] *= -1
     A = np.column_stack([X, np.ones(n)]) * y[:, None]
     least = -linprog(-np.ones(n), A_eq=A.T, b_eq=np.zeros(4), bounds=(0, 1)).fun / n
-    assert hinge_loss(Hinge().fit(X * [1, 1e6, 1e-3], y), X * [1, 1e6, 1e-3], y) == pytest.approx(least, abs=1e-6)
+    assert hinge_loss(Hinge().fit(X * [1, 1e6, 1e-3], y), X * [1, 1e6, 1e-3], y) == pytest.approx(
+        least, abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("tau", [1e-4, 2.0])
@@ -41,11 +43,15 @@ def test_hinge_agrees_with_its_reference(tau):
 def test_logistic_agrees_with_scikit_learn(n):
     X, y = sample(n, offset=0.5)
     ours, theirs = Logistic().fit(X, y), LogisticRegression(C=1e12, tol=1e-10).fit(X, y)
-    assert np.append(ours.coef_, ours.intercept_) == pytest.approx(np.append(theirs.coef_, theirs.intercept_), abs=1e-5)
+    assert np.append(ours.coef_, ours.intercept_) == pytest.approx(
+        np.append(theirs.coef_, theirs.intercept_), abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("learner", [Hinge, Logistic])
-@pytest.mark.parametrize(("noise", "nu"), [("none", 0.0), ("malicious-spike", 0.05), ("adversarial-wedge", 0.3)])
+@pytest.mark.parametrize(
+    ("noise", "nu"), [("none", 0.0), ("malicious-spike", 0.05), ("adversarial-wedge", 0.3)]
+)
 def test_nearly_separable_data_are_nearly_fitted(learner, noise, nu):
     for seed in range(5):
         X, y = sample(4000, noise, nu, seed=seed)
@@ -53,7 +59,9 @@ def test_nearly_separable_data_are_nearly_fitted(learner, noise, nu):
 
 
 @pytest.mark.parametrize("learner", [Hinge, Logistic])
-@pytest.mark.parametrize(("noise", "marginal"), [("massart-quadrant", "gaussian"), ("massart-hinge", "ball")])
+@pytest.mark.parametrize(
+    ("noise", "marginal"), [("massart-quadrant", "gaussian"), ("massart-hinge", "ball")]
+)
 def test_a_large_sample_gives_the_minimiser_of_the_expected_loss(learner, noise, marginal):
     problem = HalfspaceProblem(Streams(0), 2, marginal, noise, 0.3)
     w = learner(fit_intercept=False).fit(*problem.oracle().examples(2**17)).coef_[0]

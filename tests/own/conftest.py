@@ -15,12 +15,17 @@ def here(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def examples(root):
     """The language and the text of each fenced block of a page."""
-    return lambda page: re.findall(r"^```(\w+)\n(.*?)^```", (root / "docs" / page).read_text(), re.M | re.S)
+    return lambda page: re.findall(
+        r"^```(\w+)\n(.*?)^```", (root / "docs" / page).read_text(), re.M | re.S
+    )
 
 
 @pytest.fixture
 def follow(examples, here, pacbench):
-    """Does what a page says. Returns the JSON of each pacbench command, and the names that its Python defines."""
+    """Does what a page says.
+
+    Returns the JSON of each pacbench command, and the names that its Python defines.
+    """
 
     def do(page, *options):
         printed, names = [], {"__name__": "__main__"}

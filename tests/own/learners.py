@@ -133,7 +133,9 @@ class Boastful(Mine):
 
     def fit(self, X, y):
         super().fit(X, y)
-        self.diagnostics_ = dict.fromkeys(["draws", "labels", "n", "trial", "seconds", "loss", "error", "mine"], 4)
+        self.diagnostics_ = dict.fromkeys(
+            ["draws", "labels", "n", "trial", "seconds", "loss", "error", "mine"], 4
+        )
 
 
 class Meddling(Adaptive):

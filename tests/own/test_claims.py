@@ -34,13 +34,18 @@ def test_rows_are_reused_until_any_of_the_code_changes(pacbench, here):
         (folder / "claim.py").write_text(CLAIM)
         (folder / "strength.py").write_text("SHARE = 1.0")
     finished = pacbench("run claim.py --jobs 1 --json --out out")
-    assert [(row["claim"], row["verdict"]) for row in finished.json] == [("one", "holds"), ("two", "holds")]
+    assert [(row["claim"], row["verdict"]) for row in finished.json] == [
+        ("one", "holds"),
+        ("two", "holds"),
+    ]
     assert "<script>" not in (here / "out" / "index.html").read_text()
 
     stamps = {path: path.stat().st_mtime_ns for path in here.glob("out/rows/*")}
     first = api.run("claim.py", out="out", jobs=1)
     assert stamps == {path: path.stat().st_mtime_ns for path in stamps}
-    assert first.points["measured"].equals(api.run(here / "copy" / "claim.py", jobs=1).points["measured"])
+    assert first.points["measured"].equals(
+        api.run(here / "copy" / "claim.py", jobs=1).points["measured"]
+    )
 
     (here / "strength.py").write_text("SHARE = 0.5")
     with pytest.raises(InputError, match="the code of strength"):
@@ -60,12 +65,20 @@ def test_an_installed_package_is_identified_too():
         ("lambda: 1", "lambda: 1 / 0", "ZeroDivisionError: division by zero (claim.py, line 12)"),
         ('Formula("1"', 'Formula(r"$\\nosuch$"', "cannot typeset"),
         ('"error"', '"eror"', "reads 'eror'"),
-        ("n=50)", "n=50, trial=lambda trial: 1 / 0)", "<lambda>: ZeroDivisionError: division by zero"),
+        (
+            "n=50)",
+            "n=50, trial=lambda trial: 1 / 0)",
+            "<lambda>: ZeroDivisionError: division by zero",
+        ),
         ("n=50)", "n=50, trial=lambda trial: 1)", "must return a dictionary"),
     ],
 )
 def test_a_mistake_in_a_claim_gets_one_line(pacbench, here, old, new, message):
-    text = CLAIM.replace(old, new).replace("noise=noise", "noise='rcn'").replace('print("loading")', "")
+    text = (
+        CLAIM.replace(old, new)
+        .replace("noise=noise", "noise='rcn'")
+        .replace('print("loading")', "")
+    )
     (here / "claim.py").write_text(text)
     finished = pacbench("run claim.py --jobs 1")
     assert (finished.status, finished.out, finished.err.count("\n")) == (2, "", 1)
@@ -85,7 +98,9 @@ def test_only_the_learner_under_test_is_replaced():
     tested = Cell("l1-polynomial", problem(d=2), 10, epsilon=0.1, settings={"degree": 3})
     baseline, control = (Cell(name, problem(d=2), 10, epsilon=0.1) for name in ("hinge", "erm"))
     by_degree = tested.sweep(degree=[1]), Axis("degree", "")
-    assert substituted(Exhibit([baseline], D), Limit([tested], D, control=lambda _: control), Exhibit(*by_degree)) == [
+    assert substituted(
+        Exhibit([baseline], D), Limit([tested], D, control=lambda _: control), Exhibit(*by_degree)
+    ) == [
         ("erm",),
         ("hinge",),
         ("my.py:Mine", "mine"),
@@ -101,7 +116,9 @@ def test_a_claim_with_nothing_to_replace_says_so():
     with pytest.raises(InputError, match="c: it measures no learner"):
         substituted(Bound([Cell("", {"d": 2}, 1, n=1)], D, Formula("", lambda: 1)))
     with pytest.raises(InputError, match="only shows the workings of averaging"):
-        substituted(Exhibit([Cell("averaging", problem(d=2), 1, n=1, trial=print)], D, view="picture"))
+        substituted(
+            Exhibit([Cell("averaging", problem(d=2), 1, n=1, trial=print)], D, view="picture")
+        )
 
 
 @pytest.mark.parametrize("name", claim_files())
@@ -109,33 +126,47 @@ def test_each_claim_takes_a_learner_or_says_why_not(name):
     try:
         (record,), _ = MINE.records(find_claims([name]), Profile.QUICK, named=True)
     except InputError as error:
-        assert "no learner" in str(error) or "no other learner" in str(error) or "cannot judge" in str(error)
+        assert (
+            "no learner" in str(error)
+            or "no other learner" in str(error)
+            or "cannot judge" in str(error)
+        )
     else:
-        assert {cell.learner for cell in record.cells.values() if "mine" in cell.settings} == {"my.py:Mine"}
+        assert {cell.learner for cell in record.cells.values() if "mine" in cell.settings} == {
+            "my.py:Mine"
+        }
 
 
 def test_a_learner_meets_every_claim_about_a_classifier_of_halfspaces():
-    records, skipped = replace(MINE, traits=Traits()).records(find_claims(), Profile.QUICK, named=False)
+    records, skipped = replace(MINE, traits=Traits()).records(
+        find_claims(), Profile.QUICK, named=False
+    )
     judging = {
         record.name
         for record in records
         for check in record.checks
-        if check.kind != "exhibit" and any(record.cells[point.cell].learner == "my.py:Mine" for point in check.points)
+        if check.kind != "exhibit"
+        and any(record.cells[point.cell].learner == "my.py:Mine" for point in check.points)
     }
     about_halfspaces = {
         claim.name
         for claim in find_claims()
         for check in claim.checks(Profile.QUICK)
-        if check.kind != "exhibit" and any(cell.learner and isinstance(cell.problem, Halfspace) for cell in check.cells)
+        if check.kind != "exhibit"
+        and check.quantity != "seconds"
+        and any(cell.learner and isinstance(cell.problem, Halfspace) for cell in check.cells)
     }
-    assert judging == about_halfspaces > {"localization-adversarial", "localization-malicious", "ptas"} and not skipped
+    assert (
+        judging == about_halfspaces > {"localization-adversarial", "localization-malicious", "ptas"}
+        and not skipped
+    )
 
 
 def test_a_learner_that_survives_a_counterexample_is_no_surprise(pacbench, here):
     (here / "claim.py").write_text(
-        "from suite.claims import *\n"
-        "cell = Cell('averaging', problem(2, noise='massart-quadrant', nu=0.2), 40, 0.02, max_n=2**14)\n"
-        "CLAIM = Claim(name='c', title='', checks=lambda _: [Limit([cell], D, expected='violated')])"
+        "from suite.claims import *\ncell = Cell('averaging', problem(2, "
+        "noise='massart-quadrant', nu=0.2), 40, 0.02, max_n=2**14)\nCLAIM = Claim(name='c', "
+        "title='', checks=lambda _: [Limit([cell], D, expected='violated')])"
     )
     finished = pacbench("run claim.py --learner localization --jobs 1 --json")
     assert finished.status == 0

@@ -1,4 +1,4 @@
-"""A real scheduler and two worker processes, started as docs/cluster.md says, on a free port of 127.0.0.1."""
+"""A real scheduler and two workers, started as docs/cluster.md says, on a free local port."""
 
 import os
 import pickle
@@ -27,12 +27,14 @@ CLAIM = """
 from suite.claims import *
 
 def checks(profile):
-    cells = Cell("averaging", problem(d=2, noise=lambda nu: nu, nu=0.1), trials=10, epsilon=0.1).sweep(d=range(2, 10))
+    cell = Cell("averaging", problem(d=2, noise=lambda nu: nu, nu=0.1), trials=10, epsilon=0.1)
+    cells = cell.sweep(d=range(2, 10))
     return [Limit(cells, D)]
 
 CLAIM = Claim(name="mine", title="", checks=checks)
 """
-# At d = 6 the first worker to arrive leaves its number and waits, so that it is killed in the middle of a cell.
+# At d = 6 the first worker to arrive leaves its number and waits, so that it is killed in the
+# middle of a cell.
 LEARNER = """
 import os, time
 from pathlib import Path
@@ -72,14 +74,18 @@ def free_port():
 class Running:
     def __init__(self, lines, folder, stack):
         port = str(free_port())
-        *commands, self.run = (shlex.split(line.removesuffix("&").replace("8786", port)) for line in lines)
+        *commands, self.run = (
+            shlex.split(line.removesuffix("&").replace("8786", port)) for line in lines
+        )
         self.address, self.folder, self.processes = f"tcp://127.0.0.1:{port}", folder, []
         (folder / "elsewhere").mkdir()
         for number, (_, *words) in enumerate(commands):
             # Without a nanny, a killed worker stays dead.
             words += ["--no-nanny"] if words[0] == "worker" else []
             settings = os.environ | {"WORKER": str(number), "DASK_TEMPORARY_DIRECTORY": str(folder)}
-            process = subprocess.Popen([sys.executable, "-m", "dask", *words], cwd=folder / "elsewhere", env=settings)
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *words], cwd=folder / "elsewhere", env=settings
+            )
             self.processes.append(stack.enter_context(process))
             stack.callback(process.kill)
         with distributed.Client(self.address, timeout=180) as client:
@@ -94,14 +100,19 @@ def running(examples, tmp_path_factory):
 
 
 def rows(folder):
-    return {path.name: pd.read_csv(path).drop(columns="seconds").to_csv() for path in folder.glob("rows/*.csv")}
+    return {
+        path.name: pd.read_csv(path).drop(columns="seconds").to_csv()
+        for path in folder.glob("rows/*.csv")
+    }
 
 
 def test_the_page_gives_the_rows_of_a_local_run(running, pacbench, here):
     assert pacbench("", *running.run[1:], "--out", "remote").status == 0
     remote = api.Results.open("remote")
     key, cell = next(iter(remote.claims[0].cells.items()))
-    assert list(remote.rows(key)["error"]) == list(measure_cell(cell, 0)["error"])
+    assert list(remote.rows(key)["error"]) == list(
+        measure_cell(Cell(**cell.describe()), 0)["error"]
+    )
 
 
 def test_a_table_is_sent_once_and_gives_the_local_errors(running, here, monkeypatch):
@@ -152,7 +163,9 @@ def test_a_cached_kernel_works_where_its_file_is_not(running, here):
         workers.snapshot((cell.learner,))
         (here / "compiled.py").unlink()
         ((_, measured),) = remote.measure_cells([cell], 0)
-    assert list(measured["error"]) == pytest.approx(list(measure_cell(cell.but(learner="averaging"), 0)["error"]))
+    assert list(measured["error"]) == pytest.approx(
+        list(measure_cell(cell.but(learner="averaging"), 0)["error"])
+    )
 
 
 def test_users_files_travel_and_a_killed_worker_changes_no_row(running, here):
@@ -173,7 +186,9 @@ def test_users_files_travel_and_a_killed_worker_changes_no_row(running, here):
 
     threading.Thread(target=kill).start()
     try:
-        api.run("claim.py", out="remote", learner="my.py:Waiting", jobs=1, scheduler=running.address)
+        api.run(
+            "claim.py", out="remote", learner="my.py:Waiting", jobs=1, scheduler=running.address
+        )
     finally:
         done.set()
     assert sorted(process.poll() or 0 for process in running.processes) == [-9, 0, 0]

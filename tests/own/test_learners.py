@@ -29,7 +29,11 @@ NOISY = problem(d=4, noise="rcn", nu=0.1)
 
 
 def cell(name, trials=6, **settings):
-    learner = f"{FILE}:{name}" if isinstance(name, str) and name.isidentifier() and name[0].isupper() else name
+    learner = (
+        f"{FILE}:{name}"
+        if isinstance(name, str) and name.isidentifier() and name[0].isupper()
+        else name
+    )
     return Cell(learner, NOISY, trials, n=200, settings=settings)
 
 
@@ -54,11 +58,17 @@ def test_a_copy_of_averaging_gives_its_rows(name):
 
 def test_error_is_computed_only_if_predictions_follow_the_weights():
     exact = measure_cell(cell("Mine"), 0)
-    hidden, misleading, far = (measure_cell(cell(name), 0) for name in ("Hidden", "Misleading", "WrongFarOut"))
+    hidden, misleading, far = (
+        measure_cell(cell(name), 0) for name in ("Hidden", "Misleading", "WrongFarOut")
+    )
     assert set(exact["error_method"]) == {"closed form"}
-    assert {*hidden["error_method"], *misleading["error_method"], *far["error_method"]} == {"monte carlo"}
+    assert {*hidden["error_method"], *misleading["error_method"], *far["error_method"]} == {
+        "monte carlo"
+    }
     assert list(hidden["disagreement"]) == pytest.approx(list(exact["disagreement"]), rel=0.05)
-    assert list(misleading["disagreement"]) == pytest.approx(list(1 - exact["disagreement"]), abs=0.02)
+    assert list(misleading["disagreement"]) == pytest.approx(
+        list(1 - exact["disagreement"]), abs=0.02
+    )
 
 
 def test_a_learner_can_set_nothing_that_is_measured():
@@ -75,8 +85,12 @@ def test_a_users_online_learner_is_counted_as_a_built_in_one_counts_itself():
         pass
 
     for stream in ("random", "adversarial"):
-        ours = Cell("winnow", make_problem("disjunction-stream", stream=stream, d=16, r=2), 2, n=200)
-        assert list(measure_cell(ours.but(learner=Copy), 0)["mistakes"]) == list(measure_cell(ours, 0)["mistakes"])
+        ours = Cell(
+            "winnow", make_problem("disjunction-stream", stream=stream, d=16, r=2), 2, n=200
+        )
+        assert list(measure_cell(ours.but(learner=Copy), 0)["mistakes"]) == list(
+            measure_cell(ours, 0)["mistakes"]
+        )
 
 
 def test_predictions_are_probed_on_the_problems_own_points():
@@ -85,7 +99,9 @@ def test_predictions_are_probed_on_the_problems_own_points():
 
 
 def test_random_states_are_seeded_at_any_depth():
-    pipeline = make_pipeline(StandardScaler(), BaggingClassifier(SGDClassifier(random_state=1), n_estimators=2))
+    pipeline = make_pipeline(
+        StandardScaler(), BaggingClassifier(SGDClassifier(random_state=1), n_estimators=2)
+    )
     built = [Trial(cell(pipeline), 200, 0, index).learner().get_params() for index in (0, 0, 1)]
     for key in ("baggingclassifier__random_state", "baggingclassifier__estimator__random_state"):
         assert built[0][key] == built[1][key] != built[2][key]
@@ -118,7 +134,9 @@ def test_a_fault_costs_only_its_own_trial(workers, monkeypatch, fault, message):
     rows = supervised(workers, cell("Faulty", fault=fault, share=0.4))
     failed = measure_cell(cell("Faulty", share=0.4), 0)["failure"].notna()
     assert 0 < failed.sum() < len(rows)
-    assert all(message in text for text in rows["failure"][failed]) and set(rows["error"][failed]) == {1}
+    assert all(message in text for text in rows["failure"][failed]) and set(
+        rows["error"][failed]
+    ) == {1}
     assert list(rows["error"][~failed]) == list(pd.Series(errors(cell("Mine")))[~failed])
 
 
@@ -134,23 +152,48 @@ def test_a_run_says_plainly_that_its_learner_failed(pacbench, here, monkeypatch)
     monkeypatch.setenv("HANGING", "hanging")
     (here / "hanging").touch()
     finished = pacbench(
-        "run averaging-rcn --jobs 1 --time-limit 0.1 --set fault=hang --json --learner", f"{FILE}:Faulty"
+        "run averaging-rcn --jobs 1 --time-limit 0.1 --set fault=hang --json --learner",
+        f"{FILE}:Faulty",
     )
-    assert {row["verdict"] for row in finished.json} == {"inconclusive", "exhibit"}
-    assert finished.status == 1 and "FAILED: all" in finished.err and "time limit of 0.1 s" in finished.err
+    assert {row["verdict"] for row in finished.json if not row["foil"]} == {
+        "inconclusive",
+        "exhibit",
+    }
+    assert (
+        finished.status == 1
+        and "FAILED: all" in finished.err
+        and "time limit of 0.1 s" in finished.err
+    )
     assert (here / "hanging").stat().st_size <= 5
 
 
 def test_a_learner_that_wastes_samples_is_violated_in_epsilon(here):
-    cells = Cell("averaging", problem(d=4), trials=100, epsilon=0.1).sweep(epsilon=[0.16, 0.08, 0.04, 0.02])
+    cells = Cell("averaging", problem(d=4), trials=100, epsilon=0.1).sweep(
+        epsilon=[0.16, 0.08, 0.04, 0.02]
+    )
     checks = [Rate(cells, EPSILON, Formula("", lambda epsilon: epsilon**-2))]
-    results = api.run(Claim(name="rate", title="", checks=lambda _: checks), learner=f"{FILE}:Wasteful", jobs=1)
+    results = api.run(
+        Claim(name="rate", title="", checks=lambda _: checks), learner=f"{FILE}:Wasteful", jobs=1
+    )
     row = results.verdicts.iloc[0]
     assert (row["verdict"], row["exponent"]) == ("violated", pytest.approx(2 / 0.8, abs=0.2))
 
 
 def test_two_jobs_give_the_rows_of_one_and_keep_json_clean(here):
-    command = [sys.executable, "-m", "suite", "trial", "-d", "4", "-n", "200", "--noise", "rcn", "--nu", "0.1"]
+    command = [
+        sys.executable,
+        "-m",
+        "suite",
+        "trial",
+        "-d",
+        "4",
+        "-n",
+        "200",
+        "--noise",
+        "rcn",
+        "--nu",
+        "0.1",
+    ]
     command += ["--trials", "40", "--jobs", "2", "--json", "--learner", f"{FILE}:Untidy"]
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
     assert [row["error"] for row in json.loads(finished.stdout)] == errors(cell("Mine", 40))
@@ -165,8 +208,22 @@ def test_built_in_cells_give_the_same_rows_in_workers():
 
 
 def test_workers_end_with_a_killed_command(here):
-    command = [sys.executable, "-m", "suite", "trial", "-d", "2", "-n", "9", "--set", "fault=hang", "--learner"]
-    with subprocess.Popen([*command, f"{FILE}:Faulty"], env=os.environ | {"HANGING": "hanging"}) as process:
+    command = [
+        sys.executable,
+        "-m",
+        "suite",
+        "trial",
+        "-d",
+        "2",
+        "-n",
+        "9",
+        "--set",
+        "fault=hang",
+        "--learner",
+    ]
+    with subprocess.Popen(
+        [*command, f"{FILE}:Faulty"], env=os.environ | {"HANGING": "hanging"}
+    ) as process:
         while not (here / "hanging").exists():
             assert process.poll() is None
             time.sleep(0.1)
@@ -213,7 +270,9 @@ def test_each_file_gets_its_own_neighbours_as_they_were_when_the_run_began(worke
         (tmp_path / name / "parts").mkdir(parents=True)
         shutil.copy(FILE, tmp_path / name / "parts" / "all.py")
         (tmp_path / name / "helper.py").write_text(f"from parts.all import {name} as Chosen")
-        (tmp_path / name / "my.py").write_text("def make():\n  import helper\n  return helper.Chosen()")
+        (tmp_path / name / "my.py").write_text(
+            "def make():\n  import helper\n  return helper.Chosen()"
+        )
         cells.append(cell(f"{tmp_path / name}/my.py:make"))
         assert {"helper", "parts.all"} <= workers.snapshot((cells[-1].learner,)).hashes().keys()
         shutil.rmtree(tmp_path / name)
@@ -238,7 +297,12 @@ def test_the_contract_names_each_fault(learner, fault):
 
 
 def test_the_contract_passes_sound_learners():
-    for learner in (f"{FILE}:Shaky", f"{FILE}:Hidden", "localization", make_pipeline(SGDClassifier())):
+    for learner in (
+        f"{FILE}:Shaky",
+        f"{FILE}:Hidden",
+        "localization",
+        make_pipeline(SGDClassifier()),
+    ):
         check_learner(learner)
     check_learner("averaging", scikit_learn=True)
     with pytest.raises(AssertionError, match="not a scikit-learn estimator"):

@@ -134,7 +134,10 @@ def test_a_call_that_is_killed_once_is_tried_again(worker, tmp_path, victim):
 
 
 def test_a_call_that_is_always_killed_gets_one_line(worker):
-    with pytest.raises(InputError, match=r"cannot run a cell: its worker crashed \(Killed"), blaming(Snapshot()):
+    with (
+        pytest.raises(InputError, match=r"cannot run a cell: its worker crashed \(Killed"),
+        blaming(Snapshot()),
+    ):
         worker.call(Task(signal.raise_signal), signal.SIGKILL)
     assert worker.call(Task(abs), -1) == 1
 
@@ -164,7 +167,9 @@ def spin():
 Worker().call(Task(spin))
 """
     (tmp_path / "script.py").write_text(script)
-    with subprocess.Popen([sys.executable, tmp_path / "script.py"], stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [sys.executable, tmp_path / "script.py"], stderr=subprocess.PIPE
+    ) as process:
         child = int(process.stderr.readline())
         process.kill()
     assert has_ended(child)
@@ -223,15 +228,24 @@ def test_a_generous_time_limit_changes_no_row(workers, monkeypatch):
 
 def test_it_runs_where_neither_the_installation_nor_the_home_folder_is_writable(tmp_path, root):
     # A file in a folder's place stops even root, whom permissions do not.
-    shutil.copytree(root / "suite", tmp_path / "suite", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        root / "suite", tmp_path / "suite", ignore=shutil.ignore_patterns("__pycache__")
+    )
     for folder in {path.parent for path in tmp_path.rglob("*.py")}:
         (folder / "__pycache__").touch()
     (tmp_path / "home").touch()
     (tmp_path / "tmp").mkdir()
-    settings = {name: value for name, value in os.environ.items() if not re.match("XDG_|NUMBA_|MPL", name)}
+    settings = {
+        name: value for name, value in os.environ.items() if not re.match("XDG_|NUMBA_|MPL", name)
+    }
     settings |= {"HOME": str(tmp_path / "home"), "TMPDIR": str(tmp_path / "tmp")}
-    script = "import numba, suite.problems.normals, matplotlib; matplotlib.get_cachedir(); print(suite.__file__)"
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=settings, capture_output=True, text=True)
+    script = (
+        "import numba, suite.problems.normals, matplotlib; matplotlib.get_cachedir(); "
+        "print(suite.__file__)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=settings, capture_output=True, text=True
+    )
     assert (done.returncode, done.stderr) == (0, "") and str(tmp_path) in done.stdout
     assert not list((tmp_path / "tmp").iterdir())
 

@@ -14,7 +14,9 @@ SEEDS = st.integers(0, 2**32 - 1)
 
 
 def frame(rng, y, **columns):
-    return pd.DataFrame({"a": rng.normal(size=len(y)), "b": rng.normal(size=len(y)), **columns, "y": y})
+    return pd.DataFrame(
+        {"a": rng.normal(size=len(y)), "b": rng.normal(size=len(y)), **columns, "y": y}
+    )
 
 
 def tosses(rng, count):
@@ -39,7 +41,9 @@ def assert_groups(table, expected):
 def test_a_column_that_fixes_the_label_is_a_group(seed, patients, each, name, spelt):
     rng = np.random.default_rng(seed)
     who = rng.permutation(np.repeat(np.arange(patients), each))
-    table = api.read_table(frame(rng, tosses(rng, patients)[who], **{name: list(map(spelt, who))}), "y")
+    table = api.read_table(
+        frame(rng, tosses(rng, patients)[who], **{name: list(map(spelt, who))}), "y"
+    )
     assert_groups(table, who)
     assert features(table) == ["a", "b"] and not table.giveaways
     assert f"{name!r} is no feature: each of its {patients} groups" in table.notes[0]
@@ -72,7 +76,13 @@ def test_an_identifier_that_does_not_fix_the_label_gets_a_hint(patients):
     assert len(set(table.groups)) == 400 and "'patient_id' repeat" in table.notes[0]
 
 
-@given(SEEDS, st.integers(60, 1500), st.sampled_from([0, 0.02, 0.1]), st.sampled_from([0, 1]), st.booleans())
+@given(
+    SEEDS,
+    st.integers(60, 1500),
+    st.sampled_from([0, 0.02, 0.1]),
+    st.sampled_from([0, 1]),
+    st.booleans(),
+)
 def test_an_honest_measurement_is_no_group(seed, rows, noise, digits, band):
     rng = np.random.default_rng(seed)
     age = rng.uniform(18, 80, rows).round(digits)
@@ -85,7 +95,9 @@ def test_an_honest_measurement_is_no_group(seed, rows, noise, digits, band):
 def test_equal_rows_share_a_group_and_keep_their_columns(seed, rows, copies):
     rng = np.random.default_rng(seed)
     which = rng.permutation(np.repeat(np.arange(rows), copies))
-    original = frame(rng, tosses(rng, rows), gappy=np.where(tosses(rng, rows), np.nan, rng.random(rows)))
+    original = frame(
+        rng, tosses(rng, rows), gappy=np.where(tosses(rng, rows), np.nan, rng.random(rows))
+    )
     table = api.read_table(original.iloc[which].assign(row=np.arange(len(which))), "y")
     assert_groups(table, which)
     assert features(table) == ["a", "b", "gappy"]
@@ -100,7 +112,9 @@ def test_rows_that_are_equal_for_want_of_values_are_not_grouped():
 
 def test_equal_rows_do_not_chain_all_groups_into_one():
     rows = np.arange(200)
-    table = api.read_table(pd.DataFrame({"x": (rows + 1) // 2, "site": rows // 2, "y": rows % 2}), "y", group="site")
+    table = api.read_table(
+        pd.DataFrame({"x": (rows + 1) // 2, "site": rows // 2, "y": rows % 2}), "y", group="site"
+    )
     assert_groups(table, rows // 2)
 
 
@@ -117,7 +131,9 @@ def test_sources_of_grouping_are_joined():
     assert table.groups.tolist() == [0, 0, 0, 0, 1, 1, 2, 3] and features(table) == ["x"]
 
 
-@pytest.mark.parametrize(("group", "message"), [("y", "cannot also be"), ("one", "fewer than two"), ("z", "no column")])
+@pytest.mark.parametrize(
+    ("group", "message"), [("y", "cannot also be"), ("one", "fewer than two"), ("z", "no column")]
+)
 def test_groups_that_are_refused(patients, group, message):
     with pytest.raises(InputError, match=message):
         api.read_table(patients.assign(one=1), "y", group=group)
@@ -129,7 +145,9 @@ LEAKS = {
     "either sign": lambda rng, y: y * rng.normal(size=len(y)),
     "present": lambda rng, y: np.where(y, rng.normal(size=len(y)), np.nan),
     "nearly all": lambda rng, y: y * (y.cumsum() % 20 != 0) * rng.uniform(1, 90, len(y)),
-    "a reason": lambda rng, y: np.where(y, rng.choice(list("abcdefghijklmnopqrst"), len(y)), "none"),
+    "a reason": lambda rng, y: np.where(
+        y, rng.choice(list("abcdefghijklmnopqrst"), len(y)), "none"
+    ),
     "a finer label": lambda rng, y: 2 * rng.integers(4, size=len(y)) + y,
 }
 
@@ -140,7 +158,11 @@ def test_a_column_that_gives_the_label_away_is_named_and_stays(leak, share):
     rng = np.random.default_rng(0)
     y = rng.random(600) < share
     table = api.read_table(frame(rng, y, refund=LEAKS[leak](rng, y)), "y")
-    assert table.giveaways == ("refund",) and "refund" in features(table) and len(set(table.groups)) == 600
+    assert (
+        table.giveaways == ("refund",)
+        and "refund" in features(table)
+        and len(set(table.groups)) == 600
+    )
 
 
 @given(SEEDS, st.sampled_from([0.025, 0.5]))
@@ -148,7 +170,13 @@ def test_weak_and_useless_columns_give_nothing_away(seed, share):
     rng = np.random.default_rng(seed)
     y = rng.permutation(400) < 400 * share
     half = y * (y.cumsum() % 2) * rng.random(400)
-    data = frame(rng, y, half=half, town=rng.integers(150, size=400).astype(str) + "th", rare=rng.random(400) < 0.01)
+    data = frame(
+        rng,
+        y,
+        half=half,
+        town=rng.integers(150, size=400).astype(str) + "th",
+        rare=rng.random(400) < 0.01,
+    )
     table = api.read_table(data, "y")
     assert not table.giveaways and len(set(table.groups)) == 400
 
@@ -162,4 +190,8 @@ def test_the_command_takes_a_group_and_a_positive_class(pacbench, here, patients
     patients.assign(y=np.resize(["cat", "dog", "eel"], 400)).to_csv("table.csv", index=False)
     words = "compare table.csv --label y --learner averaging --nu 0.1 --folds 2 --jobs 1"
     finished = pacbench(f"{words} --positive dog --group patient_id")
-    assert finished.status == 0 and "'not dog' (267 rows)" in finished.out and "40 groups" in finished.out
+    assert (
+        finished.status == 0
+        and "'not dog' (267 rows)" in finished.out
+        and "40 groups" in finished.out
+    )

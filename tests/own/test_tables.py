@@ -16,7 +16,10 @@ WEIGHTS = [1000.25 * (i * 7 % 11) - 2000.5 for i in range(ROWS)]
 COLOURS = [("red", "dark blue", "green")[i % 3] for i in range(ROWS)]
 LABELS = [("no", "yes")[i % 2] for i in range(ROWS)]
 HEADER = "weight,colour,sick\n"
-BODY = "".join(f"{weight},{colour},{label}\n" for weight, colour, label in zip(WEIGHTS, COLOURS, LABELS, strict=True))
+BODY = "".join(
+    f"{weight},{colour},{label}\n"
+    for weight, colour, label in zip(WEIGHTS, COLOURS, LABELS, strict=True)
+)
 CLEAN = HEADER + BODY
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
@@ -39,7 +42,9 @@ def with_column(values, name="extra", separator=","):
 
 def assert_clean(table):
     assert table.values("numbers").T.tolist() == [WEIGHTS]
-    assert table.values("categories").T.tolist() == [[sorted(set(COLOURS)).index(colour) for colour in COLOURS]]
+    assert table.values("categories").T.tolist() == [
+        [sorted(set(COLOURS)).index(colour) for colour in COLOURS]
+    ]
     assert table.y.tolist() == [-1, 1] * (ROWS // 2)
 
 
@@ -53,7 +58,10 @@ SAVED = {
     "padded title": "Patients;;\n;;\n" + EUROPEAN,
     "title that is the label": "sick\n" + CLEAN,
     "blank rows": CLEAN.replace("yes\n", "yes\n\n,,\n"),
-    "spaces and case": CLEAN.replace(",", " , ").upper().replace("YES", "Yes", 3).replace("DARK BLUE", "Dark  blue", 2),
+    "spaces and case": CLEAN.replace(",", " , ")
+    .upper()
+    .replace("YES", "Yes", 3)
+    .replace("DARK BLUE", "Dark  blue", 2),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "repeated header": CLEAN.replace("green,no\n", "green,no\n" + HEADER, 1),
     "thousands": re.sub(r"(-?\d)(\d{3}\.\d+)", r'"\1,\2"', CLEAN),
@@ -106,7 +114,12 @@ def save_workbook(path, **sheets):
 @pytest.mark.parametrize("label", ["sick", 4])
 def test_a_workbook_with_notes_a_title_and_dates(tmp_path, label):
     days = pd.date_range("2024-01-01", periods=ROWS)
-    rows = [["Patients"], [], ["seen", "weight", "colour", "sick"], *zip(days, WEIGHTS, COLOURS, LABELS, strict=True)]
+    rows = [
+        ["Patients"],
+        [],
+        ["seen", "weight", "colour", "sick"],
+        *zip(days, WEIGHTS, COLOURS, LABELS, strict=True),
+    ]
     table = read_table(save_workbook(tmp_path / "t.XLSX", About=[["by", "me"]], Data=rows), label)
     assert_clean(table)
     assert table.notes[0] == "Read the sheet 'Data', and not 'About'."
@@ -142,7 +155,9 @@ def test_a_name_that_is_a_number_comes_before_a_position(read, names):
     frame = pd.DataFrame(dict(zip(names, [WEIGHTS, COLOURS, LABELS], strict=True)))
     assert_clean(read_table(frame, names[2]))
     assert_clean(read(frame.to_csv(index=False), names[2], header=True))
-    assert read_table(frame, frame.columns[2], drop=frame.columns[0]).columns[0].detail == "as asked"
+    assert (
+        read_table(frame, frame.columns[2], drop=frame.columns[0]).columns[0].detail == "as asked"
+    )
 
 
 @pytest.mark.parametrize(
@@ -161,23 +176,36 @@ def test_a_name_that_is_a_number_comes_before_a_position(read, names):
 )
 def test_categories(read, values, count, remark):
     column = read(with_column(values)).columns[0]
-    assert (column.kind, len(set(column.values))) == ("categories", count) and remark in column.detail
+    assert (column.kind, len(set(column.values))) == (
+        "categories",
+        count,
+    ) and remark in column.detail
 
 
 def test_a_name_tells_codes_and_dates_from_amounts(read):
     def kind(name, **options):
         return read(with_column([21000, 35000, 52000], name), **options).columns[0].kind
 
-    assert [kind(name) for name in ("salary", "ZipCode", "start_date")] == ["numbers", "categories", "left out"]
+    assert [kind(name) for name in ("salary", "ZipCode", "start_date")] == [
+        "numbers",
+        "categories",
+        "left out",
+    ]
     assert kind("ZipCode", numeric=1) == kind("start_date", numeric=1) == "numbers"
 
 
 @pytest.mark.parametrize("separator", [",", "\t", ";"])
-@given(st.lists(st.integers(1000, 999_999), min_size=1, max_size=6), st.integers(1, 999), st.sampled_from(".,"))
+@given(
+    st.lists(st.integers(1000, 999_999), min_size=1, max_size=6),
+    st.integers(1, 999),
+    st.sampled_from(".,"),
+)
 def test_grouped_thousands_are_never_guessed(tmp_path_factory, separator, large, small, mark):
     numbers, path = [small, *large], tmp_path_factory.getbasetemp() / "grouped.csv"
     texts = [f"{number:,}".replace(",", mark) for number in numbers]
-    pd.DataFrame({"x": texts, "y": np.arange(len(texts)) % 2}).to_csv(path, sep=separator, index=False)
+    pd.DataFrame({"x": texts, "y": np.arange(len(texts)) % 2}).to_csv(
+        path, sep=separator, index=False
+    )
     with pytest.raises(InputError, match=r"line 3 .*ambiguous.*--decimal"):
         read_table(path, "y")
     assert read_table(path, "y", decimal=",."[mark == ","]).columns[0].values.tolist() == numbers
@@ -227,7 +255,9 @@ def test_a_label_that_cannot_be_used_says_why():
 
 
 def test_parquet_and_data_frames(tmp_path):
-    frame = pd.DataFrame({"weight": WEIGHTS, "colour": pd.Categorical(COLOURS), "sick": np.array(LABELS) == "yes"})
+    frame = pd.DataFrame(
+        {"weight": WEIGHTS, "colour": pd.Categorical(COLOURS), "sick": np.array(LABELS) == "yes"}
+    )
     frame["seen"] = pd.date_range("2024-01-01", periods=ROWS)
     frame.to_parquet(tmp_path / "table.parquet")
     assert_clean(read_table(frame, "Sick"))
@@ -285,7 +315,8 @@ def test_numbers(read, values, options, expected):
 
 
 @given(
-    st.lists(st.floats(-1e30, 1e30), min_size=2, max_size=8, unique=True), st.sampled_from(["{!r}", "{:,}", "{:.17E}"])
+    st.lists(st.floats(-1e30, 1e30), min_size=2, max_size=8, unique=True),
+    st.sampled_from(["{!r}", "{:,}", "{:.17E}"]),
 )
 def test_any_number_survives_either_decimal_mark(numbers, form):
     for swap in ({}, str.maketrans(".,", ",.")):
@@ -329,12 +360,20 @@ def test_refusals_name_the_cause(read, text, label, message):
 def test_options_settle_what_was_refused(read):
     assert_clean(read(CLEAN.encode("utf-16"), encoding="utf-16"))
     assert_clean(read(with_column(["1", "2", "x"]), drop=["EXTRA"]))
-    assert read(with_column(["1", "2", "x"]), categorical=["1"]).columns[0].detail.startswith("3 values")
+    assert (
+        read(with_column(["1", "2", "x"]), categorical=["1"])
+        .columns[0]
+        .detail.startswith("3 values")
+    )
 
 
 def test_duplicate_names_and_leaks_are_pointed_out(read):
     table = read(with_column(["a", "b"], "colour"))
-    assert [column.name for column in table.columns] == ["colour (column 1)", "weight", "colour (column 3)"]
+    assert [column.name for column in table.columns] == [
+        "colour (column 1)",
+        "weight",
+        "colour (column 3)",
+    ]
     assert "'colour (column 1)' alone gives the label away" in "".join(table.notes)
     assert "30 rows repeat" in "".join(read(CLEAN + BODY).notes)
 

@@ -17,11 +17,16 @@ from suite.problems.streams import Streams
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
 
 
-@given(seeds, st.sampled_from([concepts.decision_list, concepts.cnf, concepts.dnf]), st.integers(1, 3))
+@given(
+    seeds, st.sampled_from([concepts.decision_list, concepts.cnf, concepts.dnf]), st.integers(1, 3)
+)
 def test_a_concept_takes_its_first_true_rule(rng, family, k):
     target, X = family(rng.random(6) < 0.5, k, rng), rng.random((37, 6)) < 0.5
     by_hand = [
-        next((output for term, output in target.rules if all(row[j] == value for j, value in term)), target.default)
+        next(
+            (output for term, output in target.rules if all(row[j] == value for j, value in term)),
+            target.default,
+        )
         for row in X
     ]
     assert target(X).tolist() == by_hand
@@ -31,8 +36,14 @@ def test_error_under_uniform_bits_has_its_closed_form():
     rng = np.random.default_rng(0)
     conjunction = distributions.uniform(concepts.cnf(np.zeros(10, dtype=bool), 1, rng), 10)
     assert conjunction.error(lambda X: np.zeros(len(X))) == 2**-5
-    assert distributions.uniform(concepts.disjunction([1, 2, 3]), 10).error(lambda X: X[:, 1]) == 1 / 2 - 1 / 8
-    assert distributions.uniform(concepts.parity([1, 4]), 10).error(lambda X: X[:, 1] | X[:, 4]) == 1 / 4
+    assert (
+        distributions.uniform(concepts.disjunction([1, 2, 3]), 10).error(lambda X: X[:, 1])
+        == 1 / 2 - 1 / 8
+    )
+    assert (
+        distributions.uniform(concepts.parity([1, 4]), 10).error(lambda X: X[:, 1] | X[:, 4])
+        == 1 / 4
+    )
 
 
 def test_a_neighbourhood_draws_its_masses():
@@ -62,9 +73,15 @@ def test_vertices_are_positive_and_edges_negative():
 def test_the_boosting_problems_have_their_published_shares():
     rng = np.random.default_rng(0)
     assert nested_spheres(40_000, rng)[1].mean() == pytest.approx(0, abs=0.02)
-    X, y = HalfspaceProblem(Streams(0), 21, "long-servedio-21", target="majority").oracle().examples(20_000)
+    X, y = (
+        HalfspaceProblem(Streams(0), 21, "long-servedio-21", target="majority")
+        .oracle()
+        .examples(20_000)
+    )
     agreeing = y[:, None] == X
-    kinds, counts = np.unique([agreeing[:, :11].sum(axis=1), agreeing[:, 11:].sum(axis=1)], axis=1, return_counts=True)
+    kinds, counts = np.unique(
+        [agreeing[:, :11].sum(axis=1), agreeing[:, 11:].sum(axis=1)], axis=1, return_counts=True
+    )
     assert kinds.T.tolist() == [[5, 6], [11, 0], [11, 10]]
     assert counts / len(y) == pytest.approx([0.5, 0.25, 0.25], abs=0.015)
 
@@ -85,7 +102,9 @@ def test_a_clean_stream_is_a_disjunction_of_r_bits_and_half_positive(rng, r):
 
 
 def test_attribute_errors_count_the_bits_that_would_repair_a_stream():
-    clean, noisy = (examples.random_rows(21, 3, 1000, np.random.default_rng(0), flipped) for flipped in (0, 40))
+    clean, noisy = (
+        examples.random_rows(21, 3, 1000, np.random.default_rng(0), flipped) for flipped in (0, 40)
+    )
     relevant = ~clean.X[~clean.y].any(axis=0)
     to_clear, to_set = clean.X[clean.y & ~noisy.y][:, relevant].sum(), (noisy.y & ~clean.y).sum()
     assert ((clean.y != noisy.y).sum(), noisy.attribute_errors) == (40, to_clear + to_set)

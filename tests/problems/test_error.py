@@ -17,7 +17,7 @@ from suite.problems.noises.quadrant import QuadrantNoise
 from suite.problems.streams import Streams
 
 CLOSED_FORMS = ["rcn", "massart-quadrant", "massart-hinge", "adversarial-wedge", "malicious-spike"]
-RATES = {"none": 0.0, "adversarial-sliver": 0.05}
+RATES = {"none": 0.0, "tsybakov": 0.0, "class-conditional": 0.0, "adversarial-sliver": 0.05}
 TEST_POINTS = 100_000
 
 
@@ -26,10 +26,12 @@ def make(noise="none", nu=0.0, marginal="gaussian", d=4, **options):
 
 
 def turned(problem, theta, bearing=0.5):
-    """A unit vector at this angle to the target, leaning partly towards the side and partly out of the plane."""
+    """A unit vector at this angle to the target, leaning sideways and out of the plane."""
     target, side = problem.frame.target, problem.frame.side
     third = unit(np.linalg.svd([target, side])[2][-1]) if len(target) > 2 else 0 * side
-    return math.cos(theta) * target + math.sin(theta) * unit(math.cos(bearing) * side + math.sin(bearing) * third)
+    return math.cos(theta) * target + math.sin(theta) * unit(
+        math.cos(bearing) * side + math.sin(bearing) * third
+    )
 
 
 @pytest.mark.parametrize(("d", "offset"), [(2, 0.0), (4, 0.0), (3, 0.6)])
@@ -37,18 +39,30 @@ def turned(problem, theta, bearing=0.5):
 @pytest.mark.parametrize("noise", NOISES.entries)
 def test_error_agrees_with_a_labelled_test_set(noise, marginal, d, offset):
     problem = make(noise, RATES.get(noise, 0.2), marginal, d, offset=offset)
-    tested_on = make("none", 0.0, marginal, d, offset=offset) if noise.startswith("malicious") else problem
+    tested_on = (
+        make("none", 0.0, marginal, d, offset=offset) if noise.startswith("malicious") else problem
+    )
     X, y = tested_on.oracle().examples(TEST_POINTS)
     truth = signs(problem.frame.along(X))
     for theta, intercept in [(0.3, 0.0), (-0.3, 0.4)]:
         w = turned(problem, theta)
-        row, predicted = problem.score_halfspace(3 * w, 3 * intercept, epsilon=0.015), signs(X @ w + intercept)
-        # Four standard errors: the test set's, Monte Carlo's where it is used, and that of a sampled cutoff.
+        row, predicted = (
+            problem.score_halfspace(3 * w, 3 * intercept, epsilon=0.015),
+            signs(X @ w + intercept),
+        )
+        # Four standard errors: the test set's, Monte Carlo's where it is used, and that of a
+        # sampled cutoff.
         allowed = 0.011 if row["error_method"] == "monte carlo" else 0.0065
-        placed = 0.016 if noise.startswith("adversarial") and problem.noise.exact_cutoff() is None else 0
+        placed = (
+            0.016 if noise.startswith("adversarial") and problem.noise.exact_cutoff() is None else 0
+        )
         assert row["disagreement"] == pytest.approx(np.mean(predicted != truth), abs=allowed)
-        assert row["excess_error"] == pytest.approx(np.mean(predicted != y) - np.mean(truth != y), abs=allowed)
-        assert row["error"] == pytest.approx(np.mean(predicted != y), abs=math.hypot(allowed, placed))
+        assert row["excess_error"] == pytest.approx(
+            np.mean(predicted != y) - np.mean(truth != y), abs=allowed
+        )
+        assert row["error"] == pytest.approx(
+            np.mean(predicted != y), abs=math.hypot(allowed, placed)
+        )
 
 
 @given(
@@ -63,7 +77,9 @@ def test_closed_forms_agree_with_quadrature(noise, nu, theta, bearing):
     exact, numerical = problem.score_halfspace(w), problem.score_halfspace(w, 1e-14)
     assert (exact["error_method"], numerical["error_method"]) == ("closed form", "quadrature")
     assert numerical["disagreement"] == pytest.approx(theta / math.pi, rel=2e-3)
-    assert numerical["excess_error"] == pytest.approx(exact["excess_error"], abs=0.01 * theta / math.pi)
+    assert numerical["excess_error"] == pytest.approx(
+        exact["excess_error"], abs=0.01 * theta / math.pi
+    )
 
 
 @pytest.mark.parametrize("noise", [*CLOSED_FORMS, "massart-near", "adversarial-tail"])
@@ -79,7 +95,9 @@ def test_an_angle_of_a_billionth_keeps_its_precision(noise):
 def test_a_shifted_boundary_disagrees_on_a_slab(d, shift):
     problem = make(d=d, offset=0.5)
     slab = stats.norm.cdf(0.5 + shift) - stats.norm.cdf(0.5)
-    assert problem.score_halfspace(problem.frame.target, 0.5 + shift)["error"] == pytest.approx(slab, rel=1e-6)
+    assert problem.score_halfspace(problem.frame.target, 0.5 + shift)["error"] == pytest.approx(
+        slab, rel=1e-6
+    )
 
 
 def test_a_constant_errs_on_the_other_class():
@@ -90,7 +108,9 @@ def test_a_constant_errs_on_the_other_class():
 def test_monte_carlo_has_the_promised_standard_error():
     problem = make("rcn", 0.1)
     w = turned(problem, 0.05)
-    estimates = np.array([problem.score_classifier(lambda X: X @ w > 0, 0.01)["excess_error"] for _ in range(60)])
+    estimates = np.array(
+        [problem.score_classifier(lambda X: X @ w > 0, 0.01)["excess_error"] for _ in range(60)]
+    )
     misses = estimates - problem.score_halfspace(w)["excess_error"]
     assert 0 < math.sqrt(np.mean(misses**2)) < 0.01 / 10 * 1.2
 
@@ -109,4 +129,6 @@ def test_a_subclass_with_other_flips_does_not_inherit_closed_forms():
     problem = make()
     noise = Everywhere(0.25, problem.marginal, problem.streams)
     assert noise.opt() is None
-    assert halfspace_gap(turned(problem, -0.5), 0.0, noise).excess_error == pytest.approx(0.5 * 0.5 / math.pi)
+    assert halfspace_gap(turned(problem, -0.5), 0.0, noise).excess_error == pytest.approx(
+        0.5 * 0.5 / math.pi
+    )

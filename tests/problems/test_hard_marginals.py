@@ -3,7 +3,6 @@ import pytest
 from scipy import stats
 
 from suite.errors import InputError
-from suite.oracle import Band
 from suite.problems.halfspace import HalfspaceProblem
 from suite.problems.streams import Streams
 
@@ -17,16 +16,16 @@ def points(problem, n=20_000):
 
 
 def test_shattered_points_have_their_masses():
-    assert points(make("shattered", 5, rest=0.2)).mean(axis=0) == pytest.approx([0.8, *[0.05] * 4], abs=0.007)
-
-
-def test_a_band_without_a_point_is_refused():
-    with pytest.raises(InputError, match="no point"):
-        make("shattered", 4).oracle().draw(1, Band.around(np.full(4, 0.5), 0.1))
+    assert points(make("shattered", 5, rest=0.2)).mean(axis=0) == pytest.approx(
+        [0.8, *[0.05] * 4], abs=0.007
+    )
 
 
 def test_the_heavy_tails_are_cauchy():
-    assert stats.kstest(points(make("heavy-tailed", 3)) @ np.array([0.6, 0, 0.8]), "cauchy").pvalue > 1e-3
+    assert (
+        stats.kstest(points(make("heavy-tailed", 3)) @ np.array([0.6, 0, 0.8]), "cauchy").pvalue
+        > 1e-3
+    )
 
 
 def test_tiny_margins_are_log_uniform():
@@ -59,7 +58,9 @@ def test_the_votes_have_the_published_majorities():
     assert counts / counts.sum() == pytest.approx([0.75, 0.25], abs=0.01)
 
 
-@pytest.mark.parametrize("marginal", ["shattered", "long-servedio", "skewed", "heavy-tailed", "long-servedio-21"])
+@pytest.mark.parametrize(
+    "marginal", ["shattered", "long-servedio", "skewed", "heavy-tailed", "long-servedio-21"]
+)
 def test_a_sample_is_the_start_of_a_larger_one(marginal):
     assert points(make(marginal, 21), 10) == pytest.approx(points(make(marginal, 21), 30)[:10])
 

@@ -25,7 +25,9 @@ def test_the_needle_mixture_has_the_published_covariance():
     problem = make(3, marginal="needle-mixture")
     X, _ = problem.oracle().examples(200_000)
     across, along = problem.frame.across(X), problem.frame.along(X)
-    assert np.cov(across, along) == pytest.approx(np.array([[4.5, 0.05], [0.05, 0.5012]]), rel=0.02, abs=0.005)
+    assert np.cov(across, along) == pytest.approx(
+        np.array([[4.5, 0.05], [0.05, 0.5012]]), rel=0.02, abs=0.005
+    )
     near = stats.norm.cdf(0.05 / np.sqrt([1, 0.0024])).sum() - 1
     assert np.mean(np.abs(along) < 0.05) == pytest.approx(near, abs=0.005)
     with pytest.raises(InputError, match="at least 2"):
@@ -59,11 +61,14 @@ def test_mislabelled_points_turn_averaging_by_the_closed_form():
     pull = math.sqrt(0.04 / 2)
     mean = y @ X / len(y)
     expected = [0.96 * math.sqrt(2 / math.pi) - pull, pull]
-    assert [mean @ problem.frame.target, mean @ problem.frame.side] == pytest.approx(expected, abs=0.01)
+    assert [mean @ problem.frame.target, mean @ problem.frame.side] == pytest.approx(
+        expected, abs=0.01
+    )
 
 
 def test_the_tolerance_of_averaging_is_its_closed_form():
-    # The flipped tail beyond t has mass Φ(-t), and turns the mean by arctan(exp(-t²/2) / (1 - 2 Φ(-t))).
+    # The flipped tail beyond t has mass Φ(-t), and turns the mean by arctan(exp(-t²/2) / (1 - 2
+    # Φ(-t))).
     nu = stats.norm.sf(2.0)
     epsilon = math.atan(math.exp(-2) / (1 - 2 * nu)) / math.pi
     noisy = Halfspace(2, noise="adversarial-tail")
@@ -73,7 +78,11 @@ def test_the_tolerance_of_averaging_is_its_closed_form():
 
 def test_the_published_errors_at_the_highest_noise_rate_are_reproduced():
     cells = find_claims(["massart-any-marginal"])[0].record(Profile.QUICK).cells.values()
-    (cell,) = (cell for cell in cells if cell.label == "FilterTron as published" and cell["nu"] == 0.4)
+    (cell,) = (
+        cell for cell in cells if cell.label == "FilterTron as published" and cell["nu"] == 0.4
+    )
     rows = measure_cell(cell.but(trials=10), 1000)
     assert rows["error"].mean() == pytest.approx(1 - 0.849, abs=0.04)
-    assert measure_cell(cell.but(trials=10, **LOGISTIC), 1000)["error"].mean() == pytest.approx(1 - 0.749, abs=0.01)
+    assert measure_cell(cell.but(trials=10, **LOGISTIC), 1000)["error"].mean() == pytest.approx(
+        1 - 0.749, abs=0.01
+    )

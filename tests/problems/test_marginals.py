@@ -81,7 +81,14 @@ def test_labels_are_counted_once_and_apart_from_draws():
 
 
 def test_the_oracle_shows_nothing_of_the_problem():
-    assert {name for name in vars(make().oracle()) if not name.startswith("_")} == {"d", "draws", "labels"}
+    assert {name for name in dir(make().oracle()) if not name.startswith("_")} == {
+        "draw",
+        "examples",
+        "over_rows",
+        "d",
+        "draws",
+        "labels",
+    }
 
 
 @pytest.mark.parametrize("marginal", ISOTROPIC)
@@ -103,4 +110,6 @@ def test_a_table_sorted_by_label_gives_both_classes():
 @given(st.floats(-12, 0.49))
 def test_the_angle_keeps_its_precision(exponent):
     theta = 10**exponent
-    assert angle(np.array([1.0, 0.0]), np.array([math.cos(theta), math.sin(theta)])) == pytest.approx(theta, rel=1e-12)
+    assert angle(
+        np.array([1.0, 0.0]), np.array([math.cos(theta), math.sin(theta)])
+    ) == pytest.approx(theta, rel=1e-12)

@@ -14,7 +14,7 @@ from suite.catalog import NOISES
 from suite.errors import InputError, TooLargeError
 from suite.learners.halfspaces.averaging import average_direction
 from suite.oracle import Band
-from suite.problems.halfspace import HalfspaceProblem
+from suite.problems.halfspace import Halfspace, HalfspaceProblem
 from suite.problems.streams import Streams
 
 MARGINALS = ["gaussian", "ball", "sphere", "cube", "laplace"]
@@ -69,14 +69,18 @@ def test_near_and_far_noise_split_at_the_width():
         assert set(np.abs(problem.frame.along(X[flipped(problem, X, y)])) <= 0.2) == {inside}
 
 
-@pytest.mark.parametrize("noise", NOISES.entries)
+@pytest.mark.parametrize("noise", [name for name in NOISES.entries if NOISES.load(name).takes_nu])
 @pytest.mark.parametrize("marginal", ["gaussian", "cube"])
 def test_a_rate_of_zero_is_no_noise(noise, marginal):
     problem, clean = make(noise, 0.0, marginal), make("none", 0.0, marginal)
     for band in (None, tilted_band(problem, 0.2)):
-        for ours, theirs in zip(problem.noise.sample(300, band), clean.noise.sample(300, band), strict=True):
+        for ours, theirs in zip(
+            problem.noise.sample(300, band), clean.noise.sample(300, band), strict=True
+        ):
             assert np.array_equal(ours, theirs)
-    assert problem.score_halfspace(problem.frame.target, epsilon=0.1)["error"] == pytest.approx(0, abs=1e-15)
+    assert problem.score_halfspace(problem.frame.target, epsilon=0.1)["error"] == pytest.approx(
+        0, abs=1e-15
+    )
 
 
 @pytest.mark.parametrize("banded", [False, True])
@@ -87,7 +91,9 @@ def test_one_percent_of_small_samples_is_one_percent_on_average(noise, banded):
     band = Band.around(problem.frame.target, 20.0) if banded else None
     samples = [problem.noise.sample(20, band) for _ in range(2500)]
     X, y = np.concatenate([one.X for one in samples]), np.concatenate([one.y for one in samples])
-    corrupted = np.abs(problem.frame.along(X)) < 1e-12 if noise in MALICIOUS else flipped(problem, X, y)
+    corrupted = (
+        np.abs(problem.frame.along(X)) < 1e-12 if noise in MALICIOUS else flipped(problem, X, y)
+    )
     assert corrupted.sum() / sum(one.draws for one in samples) == pytest.approx(0.01, rel=0.15)
 
 
@@ -104,7 +110,8 @@ def test_an_adaptive_adversary_spends_the_budget_of_every_draw_in_the_band(noise
 
 
 @pytest.mark.parametrize(
-    ("noise", "width"), [("malicious-band", 0.15), ("malicious-spike", 0.15), ("malicious-spike", 0.3)]
+    ("noise", "width"),
+    [("malicious-band", 0.15), ("malicious-spike", 0.15), ("malicious-spike", 0.3)],
 )
 def test_a_poisoned_band_has_the_law_of_rejection(noise, width):
     n, nu, problem = 4, 0.15, make(noise, 0.15)
@@ -113,7 +120,9 @@ def test_a_poisoned_band_has_the_law_of_rejection(noise, width):
     kept = nu * lands + (1 - nu) * (2 * stats.norm.cdf(width) - 1)
     samples = [problem.noise.sample(n, band) for _ in range(3000)]
     draws = np.array([one.draws for one in samples])
-    dirty = np.array([np.isclose(np.linalg.norm(one.X, axis=1), math.sqrt(3), rtol=1e-12) for one in samples])
+    dirty = np.array(
+        [np.isclose(np.linalg.norm(one.X, axis=1), math.sqrt(3), rtol=1e-12) for one in samples]
+    )
 
     assert draws.mean() == pytest.approx(n / kept, rel=0.03)
     assert draws.var() == pytest.approx(n * (1 - kept) / kept**2, rel=0.12)
@@ -196,7 +205,10 @@ def test_a_budget_too_small_to_place_by_sampling_is_refused():
 def own(tmp_path):
     def write(source):
         path = tmp_path / "mine.py"
-        path.write_text("import numpy as np\nfrom suite.problems.noises.base import Noise\n" + textwrap.dedent(source))
+        path.write_text(
+            "import numpy as np\nfrom suite.problems.noises.base import Noise\n"
+            + textwrap.dedent(source)
+        )
         return f"{path}:mine"
 
     return write
@@ -206,7 +218,10 @@ def own(tmp_path):
     ("source", "method"),
     [
         ("def mine(along, across, nu): return nu * (along * across < 0)", "quadrature"),
-        ("def mine(X, along, across, scale=0.2): X[:] = 0; return scale * (along * across < 0)", "monte carlo"),
+        (
+            "def mine(X, along, across, scale=0.2): X[:] = 0; return scale * (along * across < 0)",
+            "monte carlo",
+        ),
         (
             """
             class mine(Noise):
@@ -219,7 +234,9 @@ def own(tmp_path):
 )
 def test_an_own_noise_can_rebuild_a_built_in_one(own, source, method):
     mine, built_in = make(own(source), 0.2), make("massart-quadrant", 0.2)
-    for ours, theirs in zip(mine.oracle().examples(500), built_in.oracle().examples(500), strict=True):
+    for ours, theirs in zip(
+        mine.oracle().examples(500), built_in.oracle().examples(500), strict=True
+    ):
         assert np.array_equal(ours, theirs)
     w = np.array([1.0, 2.0, 3.0])
     row = mine.score_halfspace(w, epsilon=0.01)
@@ -230,7 +247,9 @@ def test_an_own_noise_can_rebuild_a_built_in_one(own, source, method):
 def test_an_own_function_runs_from_the_command_line(own, pacbench):
     noise = own("def mine(x): return 0.2 * (x[:, 0] > 0)")
     done = pacbench(
-        "trial -d 3 --nu 0.2 --learner hinge -n 500 --epsilon 0.02 --trials 2 --jobs 1 --json --noise", noise
+        "trial -d 3 --nu 0.2 --learner hinge -n 500 --epsilon 0.02 --trials 2 --jobs 1 --json "
+        "--noise",
+        noise,
     )
     assert [row["opt"] for row in done.json] == pytest.approx([0.1, 0.1], abs=0.008)
 
@@ -251,7 +270,7 @@ def test_an_own_function_runs_from_the_command_line(own, pacbench):
 )
 def test_a_faulty_own_noise_is_refused_before_it_is_used(own, source, message):
     with pytest.raises(InputError, match=message):
-        make(own(source), 0.2)
+        Halfspace(3, noise=own(source), nu=0.2).check(10, None)
 
 
 def test_an_own_noise_that_rarely_exceeds_nu_is_caught_when_it_does(own):

@@ -68,7 +68,9 @@ def points(given, **more):
 @pytest.mark.parametrize("name", LEARNERS)
 def test_every_problem_is_learnt_through_the_one_engine(name):
     size = {} if name == "weak-threshold" else {"d": 8}
-    few, many = (api.trial(LEARNERS[name], problem=name, n=n, trials=8, jobs=1, **size) for n in (3, 3000))
+    few, many = (
+        api.trial(LEARNERS[name], problem=name, n=n, trials=8, jobs=1, **size) for n in (3, 3000)
+    )
     assert many["failure"].isna().all() and many["loss"].mean() < min(0.02, few["loss"].mean())
     made = make_problem(name, **size)
     assert make_problem(**json.loads(json.dumps(made.parameters))) == made
@@ -83,7 +85,9 @@ def test_data_do_not_depend_on_how_a_default_is_spelt():
     near = problem(3, noise="massart-near", nu=0.1)
     assert np.array_equal(points(near), points(near.but(width=0.5)))
     assert not np.array_equal(points(near), points(near.but(width=0.6)))
-    assert np.array_equal(points(near, pairing="shared"), points(near.but(noise="rcn"), pairing="shared"))
+    assert np.array_equal(
+        points(near, pairing="shared"), points(near.but(noise="rcn"), pairing="shared")
+    )
 
 
 @pytest.mark.parametrize("marginal", [stretched, Stretched])
@@ -93,7 +97,9 @@ def test_error_on_an_own_anisotropic_gaussian_is_its_closed_form(marginal):
     exact = angle(unit(w * SPREAD), unit(instance.frame.target * SPREAD)) / math.pi
     row = instance.score(Fixed(w), 0.005)
     assert abs(exact - angle(w, instance.frame.target) / math.pi) > 0.02
-    assert (row["disagreement"], row["error"]) == pytest.approx((exact, 0.1 + 0.8 * exact), rel=0.05)
+    assert (row["disagreement"], row["error"]) == pytest.approx(
+        (exact, 0.1 + 0.8 * exact), rel=0.05
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,7 +113,9 @@ def test_error_on_an_own_anisotropic_gaussian_is_its_closed_form(marginal):
         ("1 / 0", "ZeroDivisionError"),
     ],
 )
-def test_a_faulty_marginal_is_refused_before_anything_is_measured(pacbench, tmp_path, monkeypatch, body, message):
+def test_a_faulty_marginal_is_refused_before_anything_is_measured(
+    pacbench, tmp_path, monkeypatch, body, message
+):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "own.py").write_text(f"import numpy as np\ndef draw(n, d, rng):\n    return {body}")
     finished = pacbench("sweep -d 3 -n 10,20 --marginal own.py:draw --learner averaging --jobs 1")
@@ -128,7 +136,9 @@ def test_a_noise_that_changes_its_parents_flips_loses_the_closed_form():
         instance = problem(3, noise=noise, nu=0.4).instance(Streams(0))
         X, y = instance.oracle().examples(20_000)
         assert np.mean(y != np.sign(instance.frame.along(X))) == pytest.approx(0.2, abs=0.01)
-        assert instance.score_halfspace(instance.frame.side)["excess_error"] == pytest.approx(0.3, abs=0.01)
+        assert instance.score_halfspace(instance.frame.side)["excess_error"] == pytest.approx(
+            0.3, abs=0.01
+        )
 
 
 @given(st.integers(1, 40), st.integers(0, 1000))
@@ -143,17 +153,26 @@ def test_tsybakov_noise_turns_averaging_by_its_closed_form():
         return 2 * integrate.quad(lambda a: function(a) * stats.norm.pdf(a), 0, 9, points=[1])[0]
 
     # The two amplitudes weigh a clean label by 1 and by 1/2.
-    along, across = 0.75 * mean(lambda a: min(a, 1) * a), 0.25 * mean(lambda a: min(a, 1)) * mean(abs)
+    along, across = (
+        0.75 * mean(lambda a: min(a, 1) * a),
+        0.25 * mean(lambda a: min(a, 1)) * mean(abs),
+    )
     assert math.atan2(across, along) == pytest.approx(0.241, abs=5e-4)
-    rows = api.trial("averaging", d=2, n=10**6, noise="tsybakov", options={"kappa": 1}, trials=4, jobs=1)
+    rows = api.trial(
+        "averaging", d=2, n=10**6, noise="tsybakov", options={"kappa": 1}, trials=4, jobs=1
+    )
     assert math.pi * rows["disagreement"].mean() == pytest.approx(0.241, abs=0.004)
     assert rows["opt"][0] == pytest.approx(0.5 - 0.375 * mean(lambda a: min(a, 1)), abs=1e-4)
 
 
 def test_class_conditional_noise_flips_each_class_at_its_rate():
-    X, y, target = api.make_halfspace(50_000, 2, noise="class-conditional", rho_plus=0.3, rho_minus=0.05, offset=0.5)
+    X, y, target = api.make_halfspace(
+        50_000, 2, noise="class-conditional", rho_plus=0.3, rho_minus=0.05, offset=0.5
+    )
     clean = np.sign(X @ target + 0.5)
-    assert [np.mean(y[clean == sign] != sign) for sign in (1, -1)] == pytest.approx([0.3, 0.05], abs=0.008)
+    assert [np.mean(y[clean == sign] != sign) for sign in (1, -1)] == pytest.approx(
+        [0.3, 0.05], abs=0.008
+    )
     with pytest.raises(InputError, match="takes no nu; set rho_plus and rho_minus"):
         api.make_halfspace(5, 2, noise="class-conditional", nu=0.1)
 
@@ -161,28 +180,43 @@ def test_class_conditional_noise_flips_each_class_at_its_rate():
 @pytest.mark.parametrize(("marginal", "offset"), [("cube", 0), ("laplace", 0), ("gaussian", 0.5)])
 def test_error_against_an_adversary_is_that_on_fresh_noisy_labels(marginal, offset):
     for seed in range(4):
-        instance = HalfspaceProblem(Streams(seed), 2, marginal, "adversarial-wedge", 0.1, offset=offset)
+        instance = HalfspaceProblem(
+            Streams(seed), 2, marginal, "adversarial-wedge", 0.1, offset=offset
+        )
         turn = instance.noise.cutoff
         # The halfspace that fits every flipped label.
-        w, b = math.cos(turn) * instance.frame.target + math.sin(turn) * instance.frame.side, math.cos(turn) * offset
+        w, b = (
+            math.cos(turn) * instance.frame.target + math.sin(turn) * instance.frame.side,
+            math.cos(turn) * offset,
+        )
         assert instance.score_halfspace(w, b)["error"] == pytest.approx(0, abs=1e-4)
 
 
-@pytest.mark.parametrize(("d", "marginal"), [(1, "sphere"), (21, "long-servedio-21"), (2, "long-servedio")])
+@pytest.mark.parametrize(
+    ("d", "marginal"), [(1, "sphere"), (21, "long-servedio-21"), (2, "long-servedio")]
+)
 def test_a_band_on_a_few_points_is_known_to_be_empty_or_else_drawn_from_its_law(d, marginal):
     instance = HalfspaceProblem(Streams(0), d, marginal, "rcn", 0.1)
     oracle, target = instance.oracle(), instance.frame.target
     assert len(oracle.draw(100, Band.around(target, 1e-3))) == 0
     band, before = Band(target, 0.1, 10), oracle.draws
-    X, plain = oracle.draw(20_000, band).X, instance.marginal.sample(40_000, np.random.default_rng(0))
+    X, plain = (
+        oracle.draw(20_000, band).X,
+        instance.marginal.sample(40_000, np.random.default_rng(0)),
+    )
     assert 20_000 / (oracle.draws - before) == pytest.approx(band.contains(plain).mean(), rel=0.05)
-    assert (X @ target).mean() == pytest.approx((plain[band.contains(plain)] @ target).mean(), rel=0.05)
+    assert (X @ target).mean() == pytest.approx(
+        (plain[band.contains(plain)] @ target).mean(), rel=0.05
+    )
 
 
 def test_numbers_of_numpy_and_an_estimator_as_a_setting():
     from sklearn.tree import DecisionTreeClassifier
 
-    settings = {"estimator": DecisionTreeClassifier(max_depth=np.int64(3)), "n_estimators": np.int64(1)}
+    settings = {
+        "estimator": DecisionTreeClassifier(max_depth=np.int64(3)),
+        "n_estimators": np.int64(1),
+    }
     deep, stump = (
         Cell("adaboost", {"d": np.arange(3)[2]}, 3, n=np.int32(300), settings=one)
         for one in (settings, {"n_estimators": 1})

@@ -26,7 +26,9 @@ def loss(A, v, tau, weights=None):
 @pytest.mark.parametrize("binding", [False, True])
 def test_agrees_with_cvxpy(alpha, binding):
     A, w = band_instance(0, 400, 8, alpha, alpha * (2 if binding else 0.5))
-    fast, reference = (hinge_in_cone(A, w, alpha, alpha / 4, solver=solver) for solver in ("fast", "reference"))
+    fast, reference = (
+        hinge_in_cone(A, w, alpha, alpha / 4, solver=solver) for solver in ("fast", "reference")
+    )
     assert loss(A, fast, alpha / 4) == pytest.approx(loss(A, reference, alpha / 4), abs=1e-7)
     assert angle(unit(fast), unit(reference)) < 1e-3 * alpha
     assert (angle(unit(fast), w) == pytest.approx(alpha, rel=1e-6)) == binding
@@ -44,7 +46,11 @@ def test_agrees_with_a_grid_in_the_plane(alpha):
 
 
 @given(
-    st.integers(0, 10**6), st.integers(1, 120), st.integers(2, 12), st.integers(1, 30), st.sampled_from([0, 0.2, 0.5])
+    st.integers(0, 10**6),
+    st.integers(1, 120),
+    st.integers(2, 12),
+    st.integers(1, 30),
+    st.sampled_from([0, 0.2, 0.5]),
 )
 def test_is_feasible_and_no_worse_than_the_centre(seed, n, d, halvings, nu):
     alpha = math.pi / 2**halvings
@@ -60,8 +66,12 @@ def test_a_weight_counts_as_repeated_rows():
     counts = np.arange(90) % 3
     weighted = hinge_in_cone(A, w, 0.2, 0.05, counts.astype(float))
     repeated = hinge_in_cone(np.repeat(A, counts, axis=0), w, 0.2, 0.05)
-    assert loss(A, weighted, 0.05, counts) == pytest.approx(loss(A, repeated, 0.05, counts), abs=1e-7)
+    assert loss(A, weighted, 0.05, counts) == pytest.approx(
+        loss(A, repeated, 0.05, counts), abs=1e-7
+    )
 
 
 def test_is_zero_when_the_labels_point_away_from_the_cone():
-    assert not hinge_in_cone(np.array([[-1.0, 0.1], [-1.0, -0.2]]), np.array([1.0, 0.0]), 0.5, 0.1).any()
+    assert not hinge_in_cone(
+        np.array([[-1.0, 0.1], [-1.0, -0.2]]), np.array([1.0, 0.0]), 0.5, 0.1
+    ).any()

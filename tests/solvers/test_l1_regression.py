@@ -20,7 +20,9 @@ def loss(A, y, solver="fast"):
     return np.abs(y - A @ l1_regression(A, y, solver)).mean()
 
 
-@pytest.mark.parametrize(("n", "d", "degree"), [(1000, 5, 3), (500, 2, 7), (600, 2, 19), (30, 5, 3)])
+@pytest.mark.parametrize(
+    ("n", "d", "degree"), [(1000, 5, 3), (500, 2, 7), (600, 2, 19), (30, 5, 3)]
+)
 def test_agrees_with_the_reference(n, d, degree):
     X, y = noisy_sample(n, d)
     A = PolynomialBasis(X, degree).expand(X)
@@ -31,10 +33,14 @@ def test_agrees_with_scikit_learn_on_plain_monomials():
     X, y = noisy_sample(300, 3)
     monomials = PolynomialFeatures(3).fit_transform(X)
     theirs = QuantileRegressor(alpha=0, fit_intercept=False).fit(monomials, y).predict(monomials)
-    assert loss(PolynomialBasis(X, 3).expand(X), y) == pytest.approx(np.abs(y - theirs).mean(), abs=1e-8)
+    assert loss(PolynomialBasis(X, 3).expand(X), y) == pytest.approx(
+        np.abs(y - theirs).mean(), abs=1e-8
+    )
 
 
-@given(st.integers(0, 2**32), st.integers(1, 40), st.integers(1, 6), st.sampled_from([1e-9, 1, 1e9]))
+@given(
+    st.integers(0, 2**32), st.integers(1, 40), st.integers(1, 6), st.sampled_from([1e-9, 1, 1e9])
+)
 def test_agrees_on_degenerate_tables(seed, n, p, scale):
     rng = np.random.default_rng(seed)
     A, y = rng.integers(-1, 2, (n, p)).astype(float), rng.integers(-1, 2, n).astype(float)
@@ -57,7 +63,9 @@ def test_evaluating_in_chunks_equals_expanding():
     assert basis.evaluate(X, coefficients) == pytest.approx(basis.expand(X) @ coefficients)
 
 
-@pytest.mark.parametrize(("d", "degree", "size"), [(50, 6, "32,468,436"), (10**6, 10**6, "more than")])
+@pytest.mark.parametrize(
+    ("d", "degree", "size"), [(50, 6, "32,468,436"), (10**6, 10**6, "more than")]
+)
 def test_too_many_monomials_are_refused_with_their_number(d, degree, size):
     with pytest.raises(TooLargeError, match=size):
         count_monomials(d, degree)

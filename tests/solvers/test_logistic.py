@@ -8,7 +8,9 @@ from suite.solvers.logistic import left_out_margins, logistic_minimiser
 def test_left_out_margins_are_close_to_those_of_fresh_fits(d):
     A = np.random.default_rng(0).standard_normal((80, d)) + 1 / np.sqrt(d)
     w = logistic_minimiser(A, 1 / 80)
-    exact = np.array([A[i] @ logistic_minimiser(np.delete(A, i, axis=0), 1 / 79) for i in range(80)])
+    exact = np.array(
+        [A[i] @ logistic_minimiser(np.delete(A, i, axis=0), 1 / 79) for i in range(80)]
+    )
     assert np.abs(left_out_margins(A, w, 1 / 80) - exact).mean() < np.abs(A @ w - exact).mean() / 5
 
 

@@ -12,7 +12,9 @@ def test_the_fast_route_finds_the_references_margin(fit_intercept):
         rng = np.random.default_rng(seed)
         X = rng.standard_normal((rng.choice([20, 60, 200]), rng.choice([2, 5, 10])))
         y = X[:, 0] > 0.3 * fit_intercept
-        fast, reference = (MaxMargin(fit_intercept, solver=solver).fit(X, y) for solver in ("fast", "reference"))
+        fast, reference = (
+            MaxMargin(fit_intercept, solver=solver).fit(X, y) for solver in ("fast", "reference")
+        )
         # The reference can stop short of the optimum, so only a longer vector is wrong.
         assert np.linalg.norm(fast.coef_) < np.linalg.norm(reference.coef_) * (1 + 1e-4)
         assert (np.where(y, 1, -1) * fast.decision_function(X)).min() == pytest.approx(1)

@@ -33,11 +33,19 @@ def test_fast_routes_return_the_reference_solution(n, d, fast, reference):
     assert np.linalg.norm(separation.separate(A, fast) - expected) < 1e-5 * np.linalg.norm(expected)
 
 
-@given(st.integers(0, 10**6), st.integers(1, 200), st.integers(1, 6), st.integers(0, 2), st.sampled_from(FAST))
+@given(
+    st.integers(0, 10**6),
+    st.integers(1, 200),
+    st.integers(1, 6),
+    st.integers(0, 2),
+    st.sampled_from(FAST),
+)
 def test_separability_agrees_with_linprog(seed, n, d, flipped, route):
     A, _ = signed_rows(seed, n, d, flipped)
     v = separation.separate(A, route)
-    assert (v is not None) == linprog(np.zeros(d), A_ub=-A, b_ub=-np.ones(n), bounds=(None, None)).success
+    assert (v is not None) == linprog(
+        np.zeros(d), A_ub=-A, b_ub=-np.ones(n), bounds=(None, None)
+    ).success
     assert v is None or (A @ v).min() == pytest.approx(1)
 
 
@@ -74,4 +82,6 @@ def test_best_threshold_agrees_with_trying_them_all(pairs):
     def errors(threshold):
         return np.sum((scores > threshold) != (y > 0))
 
-    assert errors(best_threshold(scores.astype(float), y.astype(np.int8))) == min(map(errors, np.arange(-3.5, 4)))
+    assert errors(best_threshold(scores.astype(float), y.astype(np.int8))) == min(
+        map(errors, np.arange(-3.5, 4))
+    )

@@ -24,7 +24,9 @@ def test_each_stage_is_a_local_minimum_of_its_own_loss(stage):
 
     def loss(v):
         # The sigmoid is the distribution function of Beta(4, 4) on [-1, 1].
-        return weights ** (0.5**stage) @ stats.beta.sf(A @ unit(v) * 2**stage, 4, 4, loc=-1, scale=2)
+        return weights ** (0.5**stage) @ stats.beta.sf(
+            A @ unit(v) * 2**stage, 4, 4, loc=-1, scale=2
+        )
 
     assert np.linalg.norm(found) == pytest.approx(1)
     assert loss(found) - optimize.minimize(loss, found, tol=1e-3).fun < 0.1

@@ -22,7 +22,9 @@ def brute_force(X, y):
     A = (X * y[:, None])[~at_origin]
     for dropped in range(len(A)):
         for kept in map(list, itertools.combinations(range(len(A)), len(A) - dropped)):
-            if linprog(np.zeros(X.shape[1]), -A[kept], -np.ones(len(kept)), bounds=(None, None)).success:
+            if linprog(
+                np.zeros(X.shape[1]), -A[kept], -np.ones(len(kept)), bounds=(None, None)
+            ).success:
                 return dropped + np.count_nonzero(y[at_origin] == 1)
     return np.count_nonzero(y[at_origin] == 1)
 
@@ -37,7 +39,10 @@ def noisy_sample(n, d, nu, seed=0):
 @given(st.integers(0, 2**32), st.integers(1, 4))
 def test_both_methods_equal_brute_force_on_grids_full_of_ties(seed, d):
     rng = np.random.default_rng(seed)
-    X, y = rng.integers(-1, 2, (8, d)) * rng.integers(1, 3, (8, 1)).astype(float), signs(rng.random(8) - 0.5)
+    X, y = (
+        rng.integers(-1, 2, (8, d)) * rng.integers(1, 3, (8, 1)).astype(float),
+        signs(rng.random(8) - 0.5),
+    )
     assert errors(X, y) == errors(X, y, "sweep") == errors(X, y, "reference") == brute_force(X, y)
 
 
@@ -60,17 +65,25 @@ def test_the_units_of_a_column_change_nothing():
 
 def test_independent_points_get_their_majorities():
     rng = np.random.default_rng(0)
-    points, which, y = rng.standard_normal((40, 40)), rng.integers(40, size=5000), signs(rng.random(5000) - 0.5)
+    points, which, y = (
+        rng.standard_normal((40, 40)),
+        rng.integers(40, size=5000),
+        signs(rng.random(5000) - 0.5),
+    )
     majorities = np.bincount(which, y)
     decided = majorities != 0
-    assert np.array_equal(np.sign(points @ fewest_errors(points[which], y))[decided], np.sign(majorities[decided]))
+    assert np.array_equal(
+        np.sign(points @ fewest_errors(points[which], y))[decided], np.sign(majorities[decided])
+    )
 
 
 def test_separable_data_need_no_search():
     assert errors(*noisy_sample(2000, 20, 0)) == 0
 
 
-@pytest.mark.parametrize(("n", "size"), [(2000, r"2,000 distinct points in 10 .* 10\^25"), (100, "vertices")])
+@pytest.mark.parametrize(
+    ("n", "size"), [(2000, r"2,000 distinct points in 10 .* 10\^25"), (100, "vertices")]
+)
 def test_a_large_search_is_refused_with_its_size(n, size):
     with pytest.raises(TooLargeError, match=size):
         errors(*noisy_sample(n, 10, 0.2))

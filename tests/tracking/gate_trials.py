@@ -1,4 +1,4 @@
-"""`nox -s gate-trials`: how the gate does, through the real asv, on identical code and on planted faults.
+"""`nox -s gate-trials`: the gate, through the real asv, on identical code and planted faults.
 
 Its outcome depends on the machine's noise, so it is no test.
 """
@@ -14,7 +14,8 @@ from tests.tracking.scratch import Scratch
 
 CLAIMS = ["averaging-rcn", "realizable"]
 REPEATS = 10
-# For each fault, the half of the gate that it can reach, and the start of a line that each claim must get.
+# For each fault, the half of the gate that it can reach, and the start of a line that each claim
+# must get.
 CASES = {
     "random-numbers": ("trials", None),
     "more-samples": ("trials", r"worse +{claim} .* draws"),
@@ -33,15 +34,22 @@ def attempt(scratch, base, case, name, options, expected=None):
     if expected is None:
         right = done.returncode == 0
     else:
-        right = done.returncode == 1 and all(re.search(expected.format(claim=name), done.stdout) for name in CLAIMS)
-    print(f"== {name}: {'right' if right else 'WRONG'} ({seconds:.0f} CPU seconds, load {os.getloadavg()[0]:.1f})")
+        right = done.returncode == 1 and all(
+            re.search(expected.format(claim=name), done.stdout) for name in CLAIMS
+        )
+    print(
+        f"== {name}: {'right' if right else 'WRONG'} ({seconds:.0f} CPU seconds, load "
+        f"{os.getloadavg()[0]:.1f})"
+    )
     print(done.stderr + done.stdout, flush=True)
     return right
 
 
 def main():
     parser = argparse.ArgumentParser(prog="nox -s gate-trials --")
-    parser.add_argument("cases", nargs="*", help=f"Any of identical, {', '.join(CASES)}. Default: all.")
+    parser.add_argument(
+        "cases", nargs="*", help=f"Any of identical, {', '.join(CASES)}. Default: all."
+    )
     chosen = parser.parse_args().cases or ["identical", *CASES]
     if unknown := set(chosen) - {*CASES, "identical"}:
         parser.error(f"unknown case {min(unknown)!r}")
@@ -51,18 +59,21 @@ def main():
         base = scratch.commit("base")
         for case in chosen:
             if case == "identical":
-                # Identical code gives identical rows, so only time and memory can raise an alarm. Each commit is
-                # set against the one before, which has just been measured.
+                # Identical code gives identical rows, so only time and memory can raise an alarm.
+                # Each commit is set against the one before, which has just been measured.
                 outcomes[case], previous = [], base
                 for i in range(1, REPEATS + 1):
                     options = ["--only", "resources", "--reuse-base"]
                     outcomes[case].append(attempt(scratch, previous, case, f"{case} {i}", options))
                     previous = scratch.git("rev-parse", "HEAD")
             else:
-                # Rows repeat exactly, so the base's are measured once. Its times are measured afresh every time.
+                # Rows repeat exactly, so the base's are measured once. Its times are measured
+                # afresh every time.
                 part, expected = CASES[case]
                 reuse = ["--reuse-base"] if part == "trials" else []
-                outcomes[case] = [attempt(scratch, base, case, case, ["--only", part, *reuse], expected)]
+                outcomes[case] = [
+                    attempt(scratch, base, case, case, ["--only", part, *reuse], expected)
+                ]
     for case, results in outcomes.items():
         print(f"{case}: right in {sum(results)} of {len(results)}")
     return 0 if all(map(all, outcomes.values())) else 1

@@ -1,4 +1,4 @@
-"""Claims whose rows come from a formula, so that a comparison can be tried on any change at no cost."""
+"""Claims whose rows come from a formula, so that any change can be compared at no cost."""
 
 import numpy as np
 import pandas as pd
@@ -26,16 +26,28 @@ def limit(cell=SEARCH, **options):
 
 
 def bound(cell=FIXED, factor=100):
-    return Bound(cell.sweep(d=[4, 8, 16, 32]), D, Formula("d", lambda d: factor * d), quantity="mistakes")
+    return Bound(
+        cell.sweep(d=[4, 8, 16, 32]), D, Formula("d", lambda d: factor * d), quantity="mistakes"
+    )
 
 
 def rounds(cell=FIXED):
     return Exhibit([cell], Axis("round", "round"), quantity="mistakes")
 
 
-def rows_of(cell, seed, samples=1.0, floor=0.0, mistakes=1.0, labels=1.0, failing=0.0, seconds=1e-3, per_round=None):
-    """The loss at n is a chi-squared variable over n, as a consistent learner's is, and never below the floor."""
-    rng = np.random.default_rng([seed, int(digest(cell.problem)[:8], 16)])
+def rows_of(
+    cell,
+    seed,
+    samples=1.0,
+    floor=0.0,
+    mistakes=1.0,
+    labels=1.0,
+    failing=0.0,
+    seconds=1e-3,
+    per_round=None,
+):
+    """The loss at n is a chi-squared variable over n, and never below the floor."""
+    rng = np.random.default_rng([seed, int(digest(cell.problem.parameters)[:8], 16)])
     spread, luck = rng.chisquare(cell["d"], cell.trials), rng.random(cell.trials)
 
     def trial(n, index):
@@ -43,19 +55,30 @@ def rows_of(cell, seed, samples=1.0, floor=0.0, mistakes=1.0, labels=1.0, failin
         if luck[index] < failing:
             return [shared | {"loss": 1.0, "failure": "ValueError: no luck"}]
         loss = min(samples * spread[index] / (2 * n) + floor * (1 + 0.1 * luck[index]), 0.5)
-        row = shared | {"loss": loss, "mistakes": mistakes * (10 * cell["d"] + spread[index]), "failure": None}
+        row = shared | {
+            "loss": loss,
+            "mistakes": mistakes * (10 * cell["d"] + spread[index]),
+            "failure": None,
+        }
         if per_round is None:
             return [row]
-        return [row | {"round": i + 1, "mistakes": row["mistakes"] * factor} for i, factor in enumerate(per_round)]
+        return [
+            row | {"round": i + 1, "mistakes": row["mistakes"] * factor}
+            for i, factor in enumerate(per_round)
+        ]
 
     def run(n, indices):
         return [row for index in indices for row in trial(n, index)]
 
-    return pd.DataFrame(Search(cell, run).run() if cell.searches else run(cell.n, range(cell.trials)))
+    return pd.DataFrame(
+        Search(cell, run).run() if cell.searches else run(cell.n, range(cell.trials))
+    )
 
 
 def side(*claims, seed=0, **changes):
-    rows = {key: rows_of(cell, seed, **changes) for one in claims for key, cell in one.cells.items()}
+    rows = {
+        key: rows_of(cell, seed, **changes) for one in claims for key, cell in one.cells.items()
+    }
     return ComparedRun(f"seed {seed}", {one.name: one for one in claims}, rows.get)
 
 

@@ -1,4 +1,4 @@
-"""A scratch repository that holds a copy of the working tree, and the faults that can be planted in it."""
+"""A scratch repository with a copy of the working tree, and the faults to plant in it."""
 
 import json
 import os
@@ -8,14 +8,23 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-COPIED = [".gitignore", "LICENSE", "README.md", "asv.conf.json", "asv_local.py", "pyproject.toml", "requirements.lock"]
+COPIED = [
+    ".gitignore",
+    "LICENSE",
+    "README.md",
+    "asv.conf.json",
+    "asv_local.py",
+    "pyproject.toml",
+    "requirements.lock",
+]
 LEARNERS = "suite/learners/halfspaces/base.py"
 
 
 def wrapping_fit(body):
     return (
         LEARNERS,
-        f"\n\ndef _planted(self, X, y, fit=HalfspaceLearner.fit):\n{body}\n\n\nHalfspaceLearner.fit = _planted\n",
+        "\n\ndef _planted(self, X, y, "
+        f"fit=HalfspaceLearner.fit):\n{body}\n\n\nHalfspaceLearner.fit = _planted\n",
     )
 
 
@@ -24,14 +33,18 @@ PLANTS = {
     "identical": ("README.md", "\n"),
     "random-numbers": (
         "suite/problems/streams.py",
-        "\n\nStreams.__call__ = lambda self, purpose, stream=Streams.__call__: stream(self, purpose + '!')\n",
+        "\n\nStreams.__call__ = lambda self, purpose, stream=Streams.__call__: stream(self, "
+        "purpose + '!')\n",
     ),
-    "more-samples": wrapping_fit("    used = math.ceil(len(y) / 1.3)\n    return fit(self, X[:used], y[:used])"),
+    "more-samples": wrapping_fit(
+        "    used = math.ceil(len(y) / 1.3)\n    return fit(self, X[:used], y[:used])"
+    ),
     "slowdown": wrapping_fit("    fit(self, X, y)\n    return fit(self, X, y)"),
     "memory": wrapping_fit("    np.ones(10**7)\n    return fit(self, X, y)"),
     "nan": (
         "suite/measure/halfspace.py",
-        "\n\ndef halfspace_trial(trial, run=halfspace_trial):\n    return run(trial) | {'draws': float('nan')}\n",
+        "\n\ndef halfspace_trial(trial, run=halfspace_trial):\n    return run(trial) | "
+        "{'draws': float('nan')}\n",
     ),
     "raises": wrapping_fit("    raise ArithmeticError('planted')"),
 }
@@ -41,12 +54,16 @@ class Scratch:
     def __init__(self, folder):
         self.folder = folder
         # Without bytecode, each of asv's processes compiles every library again.
-        self.environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+        self.environment = {
+            name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"
+        }
 
     @classmethod
     def create(cls, folder):
         for name in ("suite", "benchmarks"):
-            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(
+                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
         for name in COPIED:
             shutil.copy(ROOT / name, folder)
         scratch = cls(folder)
@@ -54,8 +71,17 @@ class Scratch:
         return scratch
 
     def git(self, *words):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-        done = subprocess.run(["git", *identity, *words], cwd=self.folder, check=True, capture_output=True, text=True)
+        identity = [
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+            "-c",
+            "commit.gpgsign=false",
+        ]
+        done = subprocess.run(
+            ["git", *identity, *words], cwd=self.folder, check=True, capture_output=True, text=True
+        )
         return done.stdout.strip()
 
     def commit(self, message):
@@ -72,7 +98,10 @@ class Scratch:
         return self.commit(message or case)
 
     def python(self, *words):
-        """Run a module here, with no terminal. The current folder puts the scratch copy of the package first."""
+        """Run a module here, with no terminal.
+
+        The current folder puts the scratch copy of the package first.
+        """
         return subprocess.run(
             [sys.executable, "-m", *words],
             cwd=self.folder,

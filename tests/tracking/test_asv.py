@@ -1,4 +1,6 @@
-"""The real asv, in a scratch clone whose one claim has two small cells. No time or memory is judged here.
+"""The real asv, in a scratch clone whose one claim has two small cells.
+
+No time or memory is judged here.
 
 It is one test because every step needs the environment and the measurements of those before it.
 """
@@ -15,7 +17,8 @@ CLAIM = "suite/claims/chapter/averaging_rcn.py"
 SMALL_CLAIM = """
 from suite.claims import Cell, Claim, D, Limit, problem
 
-CELL = Cell("averaging", problem(d=8, noise="rcn", nu=0.2), trials=300, epsilon=0.1, min_n=64, max_n=1024)
+NOISY = problem(d=8, noise="rcn", nu=0.2)
+CELL = Cell("averaging", NOISY, trials=300, epsilon=0.1, min_n=64, max_n=1024)
 CLAIM = Claim(name="{name}", title="Small", checks=lambda profile: [Limit(CELL.sweep({grid}), D)])
 """
 NEW_LEARNER = """
@@ -37,13 +40,21 @@ def shallow_detached_clone(folder):
     clone.git("checkout", "--detach")
     clone.git("branch", "--delete", "--force", "main")
     (folder / "home").mkdir()
-    cache = subprocess.run([find_uv_bin(), "cache", "dir"], capture_output=True, text=True, check=True).stdout.strip()
-    clone.environment |= {"HOME": str(folder / "home"), "UV_CACHE_DIR": cache, "PACBENCH_CLAIMS": "averaging-rcn"}
+    cache = subprocess.run(
+        [find_uv_bin(), "cache", "dir"], capture_output=True, text=True, check=True
+    ).stdout.strip()
+    clone.environment |= {
+        "HOME": str(folder / "home"),
+        "UV_CACHE_DIR": cache,
+        "PACBENCH_CLAIMS": "averaging-rcn",
+    }
     return clone
 
 
 def gate(clone, base, *claims):
-    return clone.tracking("regressions", base, "--only", "trials", "--reuse-base", "--claim", "averaging-rcn", *claims)
+    return clone.tracking(
+        "regressions", base, "--only", "trials", "--reuse-base", "--claim", "averaging-rcn", *claims
+    )
 
 
 def test_asv_runs_bare_and_the_gate_tells_faults_from_harmless_changes(tmp_path):
@@ -64,7 +75,10 @@ def test_asv_runs_bare_and_the_gate_tells_faults_from_harmless_changes(tmp_path)
 
     for case, line in [
         ("nan", r"broken +averaging-rcn +averaging +track_draws"),
-        ("raises", r"broken +averaging-rcn +averaging +failed trials(?s:.*)ArithmeticError: planted"),
+        (
+            "raises",
+            r"broken +averaging-rcn +averaging +failed trials(?s:.*)ArithmeticError: planted",
+        ),
         ("more-samples", r"worse +averaging-rcn +averaging +draws +×1\.[23]"),
     ]:
         head = clone.plant(base, case)
@@ -77,7 +91,10 @@ def test_asv_runs_bare_and_the_gate_tells_faults_from_harmless_changes(tmp_path)
     draws = history.groupby("commit", sort=False)["value"].sum()
     assert (draws.index[0], draws.index[-1]) == (base, head) and draws[head] > 1.2 * draws[base]
     assert len(draws) == 4 and history["value"].isna().sum() == 2
-    assert "figures/averaging-rcn-history-1.svg" in (clone.folder / "reports/asv/index.html").read_text()
+    assert (
+        "figures/averaging-rcn-history-1.svg"
+        in (clone.folder / "reports/asv/index.html").read_text()
+    )
 
     done = clone.python("asv", "publish")
     assert done.returncode == 0, done.stdout + done.stderr
@@ -88,7 +105,9 @@ def test_asv_runs_bare_and_the_gate_tells_faults_from_harmless_changes(tmp_path)
     clone.plant(base, "random-numbers")
     wider = 'learner=["averaging", "newcomer"], d=[8, 12, 16]'
     (clone.folder / CLAIM).write_text(SMALL_CLAIM.format(name="averaging-rcn", grid=wider))
-    (clone.folder / "suite/claims/beyond/novel.py").write_text(SMALL_CLAIM.format(name="novel", grid="d=[8]"))
+    (clone.folder / "suite/claims/beyond/novel.py").write_text(
+        SMALL_CLAIM.format(name="novel", grid="d=[8]")
+    )
     (clone.folder / "suite/learners/newcomer.py").write_text(NEW_LEARNER)
     assert clone.tracking("cells", "averaging-rcn", "novel").returncode == 0
     clone.commit("harmless")

@@ -19,7 +19,8 @@ runner.Spawner, runner.ForkServer = (lambda *_: "spawn"), (lambda *_: "fork")
 asv_local.sys = SimpleNamespace(platform=sys.argv[1], argv=[])
 asv_local.os.environ.pop("VECLIB_MAXIMUM_THREADS", None)
 asv_local.setup()
-print(runner.get_spawner(SimpleNamespace(name=""), "", "auto"), asv_local.os.environ.get("VECLIB_MAXIMUM_THREADS"))
+spawner = runner.get_spawner(SimpleNamespace(name=""), "", "auto")
+print(spawner, asv_local.os.environ.get("VECLIB_MAXIMUM_THREADS"))
 """
 
 
@@ -33,7 +34,9 @@ def test_an_existing_environment_gives_a_report_in_a_home_that_knows_other_hosts
     scratch.environment |= {"HOME": str(tmp_path), "PACBENCH_CLAIMS": "averaging-rcn"}
     scratch.environment |= {"ASV_PYTHONPATH": str(scratch.folder)}
 
-    done = scratch.python("asv", "run", "--python=same", "--set-commit-hash", "HEAD", "--bench", "track_")
+    done = scratch.python(
+        "asv", "run", "--python=same", "--set-commit-hash", "HEAD", "--bench", "track_"
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     assert hosts.items() < json.loads((tmp_path / ".asv-machine.json").read_text()).items()
     done = scratch.tracking("report")
@@ -42,8 +45,12 @@ def test_an_existing_environment_gives_a_report_in_a_home_that_knows_other_hosts
 
 
 @pytest.mark.parametrize(("platform", "choice"), [("linux", "fork None"), ("darwin", "spawn 1")])
-def test_only_linux_forks_and_macos_limits_accelerate(root, tmp_path, monkeypatch, platform, choice):
+def test_only_linux_forks_and_macos_limits_accelerate(
+    root, tmp_path, monkeypatch, platform, choice
+):
     monkeypatch.setenv("HOME", str(tmp_path))
-    done = subprocess.run([sys.executable, "-c", CHOICE, platform], cwd=root, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", CHOICE, platform], cwd=root, capture_output=True, text=True
+    )
     assert done.stdout.strip() == choice, done.stderr
     assert "launch_method" not in json.loads((root / "asv.conf.json").read_text())

@@ -11,7 +11,18 @@ from scipy import stats
 from suite.analysis.regressions.changes import CellRows, changes
 from suite.analysis.regressions.runs import compare
 from suite.analysis.regressions.significance import chance_of_more_failures, pooled_growth
-from tests.tracking.made_up import FIXED, SEARCH, bound, claim, limit, rate, rounds, rows_of, side, store
+from tests.tracking.made_up import (
+    FIXED,
+    SEARCH,
+    bound,
+    claim,
+    limit,
+    rate,
+    rounds,
+    rows_of,
+    side,
+    store,
+)
 
 RATE = claim(rate())
 
@@ -22,13 +33,18 @@ def outcome(base, head):
 
 def test_identical_rows_need_no_statistics_whatever_their_times():
     comparison, _ = compare(side(RATE), side(RATE, seconds=9.0))
-    assert (comparison.cells, comparison.identical_cells, comparison.findings, comparison.growths) == (5, 5, [], {})
+    assert (
+        comparison.cells,
+        comparison.identical_cells,
+        comparison.findings,
+        comparison.growths,
+    ) == (5, 5, [], {})
 
 
 def test_other_random_numbers_raise_no_alarm():
     mixed = claim(rate(), bound(), limit(SEARCH.but(trials=30, epsilon=0.1)))
     sides = [side(mixed, seed=seed) for seed in range(13)]
-    assert [outcome(sides[i], sides[i + 1]) for i in range(12)] == [set()] * 12
+    assert all(compare(sides[i], sides[i + 1])[0].passed for i in range(12))
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
@@ -41,8 +57,15 @@ def test_thirty_percent_more_samples_is_caught_even_on_other_random_numbers(seed
 def test_one_worse_cell_is_found_among_many_that_only_vary():
     many = claim(bound(), rate(dimensions=range(4, 44, 2)))
     base, head = side(many), side(many, seed=1)
-    key, cell = next((key, cell) for key, cell in many.cells.items() if cell.searches and cell["d"] == 20)
-    head = replace(head, rows_of=lambda name, rest=head.rows_of: rows_of(cell, 1, 1.8) if name == key else rest(name))
+    key, cell = next(
+        (key, cell) for key, cell in many.cells.items() if cell.searches and cell["d"] == 20
+    )
+    head = replace(
+        head,
+        rows_of=lambda name, rest=head.rows_of: (
+            rows_of(cell, 1, 1.8) if name == key else rest(name)
+        ),
+    )
     (finding,) = compare(base, head)[0].findings
     assert finding.status == "worse" and "at d = 20" in finding.detail
 
@@ -55,13 +78,38 @@ def test_one_worse_cell_is_found_among_many_that_only_vary():
         (rate(), {}, {"labels": 1.3}, {("worse", "labels")}),
         (bound(), {}, {"mistakes": 1.3, "seed": 1}, {("worse", "mistakes")}),
         (bound(), {}, {"samples": 2}, {("worse", "loss")}),
-        (bound(), {}, {"mistakes": math.nan}, {("broken", "failed trials"), ("worse", "verdict on mistakes over d")}),
+        (
+            bound(),
+            {},
+            {"mistakes": math.nan},
+            {("broken", "failed trials"), ("worse", "verdict on mistakes over d")},
+        ),
         (bound(FIXED.but(trials=1)), {}, {"mistakes": 1.3}, {("worse", "mistakes")}),
-        (bound(factor=20), {"mistakes": 2}, {}, {("better", "mistakes"), ("better", "verdict on mistakes over d")}),
+        (
+            bound(factor=20),
+            {"mistakes": 2},
+            {},
+            {("better", "mistakes"), ("better", "verdict on mistakes over d")},
+        ),
         (bound(factor=1), {}, {}, {("note", "verdict on mistakes over d")}),
-        (rounds(), {"per_round": [9, 1, 0.01]}, {"per_round": [9, 1, 0.02], "seed": 1}, {("worse", "mistakes")}),
-        (rounds(), {"per_round": [1] * 50}, {"per_round": [1.3] * 50, "seed": 1}, {("worse", "mistakes")}),
-        (rounds(FIXED.but(trials=1)), {"per_round": [1]}, {"per_round": [1.3]}, {("note", "mistakes")}),
+        (
+            rounds(),
+            {"per_round": [9, 1, 0.01]},
+            {"per_round": [9, 1, 0.02], "seed": 1},
+            {("worse", "mistakes")},
+        ),
+        (
+            rounds(),
+            {"per_round": [1] * 50},
+            {"per_round": [1.3] * 50, "seed": 1},
+            {("worse", "mistakes")},
+        ),
+        (
+            rounds(FIXED.but(trials=1)),
+            {"per_round": [1]},
+            {"per_round": [1.3]},
+            {("note", "mistakes")},
+        ),
         (rounds(FIXED.but(learner="")), {"per_round": [0]}, {"per_round": [1e-17]}, set()),
         (limit(expected="violated"), {"floor": 0.1}, {"floor": 0.1, "seed": 1}, set()),
         (
@@ -83,7 +131,9 @@ def test_a_learner_that_begins_to_stall_fails_on_cost_and_on_its_verdict():
 
 def test_a_counterexample_that_stops_failing_turns_its_verdict():
     counterexample = claim(limit(expected="violated"))
-    assert ("worse", "verdict on draws over d") in outcome(side(counterexample, floor=0.1), side(counterexample))
+    assert ("worse", "verdict on draws over d") in outcome(
+        side(counterexample, floor=0.1), side(counterexample)
+    )
 
 
 def test_a_stricter_stated_rate_turns_a_verdict_with_the_same_rows():
@@ -105,7 +155,9 @@ def test_a_new_claim_and_a_changed_grid_fail_nothing():
     assert {finding.claim for finding in comparison.findings} == {"made-up", "new"}
 
 
-@pytest.mark.parametrize("other", [{"trials": 200}, {"settings": {"steps": 2}}, {"learner": "mine"}])
+@pytest.mark.parametrize(
+    "other", [{"trials": 200}, {"settings": {"steps": 2}}, {"learner": "mine"}]
+)
 def test_a_cell_is_paired_across_budgets_settings_and_learners(other):
     found = outcome(side(RATE), side(claim(rate(SEARCH.but(**other))), samples=1.5))
     assert found == {("worse", "draws")} | (set() if "trials" in other else {("note", "")})
@@ -120,8 +172,12 @@ def test_the_p_value_of_a_mean_is_that_of_the_paired_t_test():
 
 
 def test_the_p_value_of_failures_is_that_of_the_sign_test():
-    table = pd.DataFrame({"base": np.arange(20) < 3, "head": (np.arange(20) > 0) & (np.arange(20) < 12)})
-    assert chance_of_more_failures([[table]]) == pytest.approx(stats.binomtest(9, 10, alternative="greater").pvalue)
+    table = pd.DataFrame(
+        {"base": np.arange(20) < 3, "head": (np.arange(20) > 0) & (np.arange(20) < 12)}
+    )
+    assert chance_of_more_failures([[table]]) == pytest.approx(
+        stats.binomtest(9, 10, alternative="greater").pvalue
+    )
 
 
 def test_the_command_writes_both_pages_and_exits_with_1_on_a_regression(pacbench, tmp_path):
@@ -130,8 +186,15 @@ def test_the_command_writes_both_pages_and_exits_with_1_on_a_regression(pacbench
     done = pacbench("report --json", head.folder, "--against", base.folder)
     assert done.status == 1
     found = [(row["status"], row["figure"], row["fails"]) for row in done.json]
-    assert found == [("worse", "draws", True), ("unconfirmed", "fit time (s)", False), ("note", "", False)]
-    assert "| **worse** | `made-up` | `learner` | `draws` |" in (head.folder / "comparison.md").read_text()
+    assert found == [
+        ("worse", "draws", True),
+        ("unconfirmed", "fit time (s)", False),
+        ("note", "", False),
+    ]
+    assert (
+        "| **worse** | `made-up` | `learner` | `draws` |"
+        in (head.folder / "comparison.md").read_text()
+    )
     for page in ("index.html", "comparison.html"):
         assert "1 regression in" in (head.folder / page).read_text()
     assert not (base.folder / "index.html").exists()

@@ -16,7 +16,8 @@ from tests.tracking.made_up import FIXED
 from tests.tracking.scratch import Scratch
 
 ABSENT = object()
-# Stands for a commit's package. Its fit moves a made-up clock, on a machine that gets slower and slower.
+# Stands for a commit's package. Its fit moves a made-up clock, on a machine that gets slower and
+# slower.
 COUNTED_FIT = """
 import itertools, time
 
@@ -80,7 +81,9 @@ def test_time_and_memory_fail_only_if_their_growth_is_confirmed(method, base, he
         assert [result.name for result in suspects] == ["a"]
         return results(method, a=base), results(method, a=later.pop(0))
 
-    _, findings = judge_resources(results(method, a=base, b=base), results(method, a=first, b=base), again)
+    _, findings = judge_resources(
+        results(method, a=base, b=base), results(method, a=first, b=base), again
+    )
     assert any(finding.fails for finding in findings) == fails
     assert not later
 
@@ -91,7 +94,10 @@ def test_what_head_no_longer_tracks_is_missing_and_a_changed_grid_is_not():
         return [{"name": "x__d", "tracked": tracked, "timed_n": [1], "cells": cells}]
 
     def lost(new):
-        return [(one.status, one.claim, one.learner, one.metric) for one in lost_benchmarks({"x": sweep()}, new)]
+        return [
+            (one.status, one.claim, one.learner, one.metric)
+            for one in lost_benchmarks({"x": sweep()}, new)
+        ]
 
     assert lost({"x": sweep("abc", ("draws", "labels"), d=8), "y": sweep()}) == []
     assert lost({"y": sweep()}) == [("missing", "x", "", "")]
@@ -146,7 +152,10 @@ def test_a_second_timing_runs_each_commits_own_code(repository, tmp_path_factory
         (package / "benchmark.py").write_text(COUNTED_FIT.format(cost=cost))
         commits.append(repository.commit(cost))
     folder = tmp_path_factory.mktemp("checkouts")
-    asv, suspects = Asv(repository.folder, "quick", 0, folder / "log"), list(results("time_fit", a=1.0).values())
+    asv, suspects = (
+        Asv(repository.folder, "quick", 0, folder / "log"),
+        list(results("time_fit", a=1.0).values()),
+    )
     old, new = time_side_by_side(asv, commits[:2], folder, suspects)
     assert (old["a"].value, new["a"].value) == pytest.approx((0.101, 0.202))
     with pytest.raises(InputError, match="failed when it was timed again"):

@@ -43,7 +43,9 @@ def timeless(rows):
 
 
 def all_rows(folder):
-    return {path.name: timeless(pd.read_csv(path, dtype=str)) for path in (folder / "rows").iterdir()}
+    return {
+        path.name: timeless(pd.read_csv(path, dtype=str)) for path in (folder / "rows").iterdir()
+    }
 
 
 @pytest.fixture(scope="module")
@@ -57,22 +59,37 @@ def test_a_cells_rows_do_not_depend_on_what_ran_before_or_on_how_many_trials_fol
     forwards = [timeless(measure_cell(cell, 0)) for cell in cells]
     assert [timeless(measure_cell(cell, 0)) for cell in reversed(cells)] == forwards[::-1]
     assert forwards[1].startswith(timeless(measure_cell(cells[1].but(trials=5), 0)))
-    assert all(timeless(measure_cell(cell, 1)) != rows for cell, rows in zip(cells, forwards, strict=True))
+    assert all(
+        timeless(measure_cell(cell, 1)) != rows for cell, rows in zip(cells, forwards, strict=True)
+    )
 
 
 def test_a_claims_rows_do_not_depend_on_the_claims_beside_it(unbroken, tmp_path, monkeypatch):
     # The other claim is there to be planned and measured first; one small cell stands for its work.
     small = Exhibit([Cell("averaging", problem(d=10), trials=3, n=10)], D)
-    monkeypatch.setattr(realizable, "CLAIM", replace(realizable.CLAIM, checks=lambda profile: [small]))
+    monkeypatch.setattr(
+        realizable, "CLAIM", replace(realizable.CLAIM, checks=lambda profile: [small])
+    )
     together = all_rows(api.run(["realizable", CLAIM], out=tmp_path, jobs=1).folder)
     assert all_rows(unbroken).items() < together.items()
 
 
-def test_the_reports_command_reproduces_it_with_two_jobs_in_another_process(pacbench, unbroken, tmp_path):
+def test_the_reports_command_reproduces_it_with_two_jobs_in_another_process(
+    pacbench, unbroken, tmp_path
+):
     assert pacbench("report --jobs 1", unbroken).status == 0
     command = Run.open(unbroken).manifest["command"]
     assert f"<code>{command}</code>" in (unbroken / "index.html").read_text()
-    words = [sys.executable, "-m", "suite", *shlex.split(command)[1:], "--jobs", "2", "--out", tmp_path]
+    words = [
+        sys.executable,
+        "-m",
+        "suite",
+        *shlex.split(command)[1:],
+        "--jobs",
+        "2",
+        "--out",
+        tmp_path,
+    ]
     subprocess.run(words, check=True, env=os.environ | {"PYTHONHASHSEED": "1"})
     assert all_rows(tmp_path) == all_rows(unbroken)
 
@@ -86,9 +103,23 @@ def test_the_reports_command_reproduces_it_with_two_jobs_in_another_process(pacb
         ("disk", 4, 2, 2, "No space left on device"),
     ],
 )
-def test_a_run_that_was_cut_off_resumes_to_the_same_rows(unbroken, tmp_path, cause, write, jobs, status, said):
+def test_a_run_that_was_cut_off_resumes_to_the_same_rows(
+    unbroken, tmp_path, cause, write, jobs, status, said
+):
     out, log = tmp_path / "run", tmp_path / "log"
-    command = [sys.executable, "-c", INTERRUPTED, cause, str(write), "run", CLAIM, "--jobs", str(jobs), "--out", out]
+    command = [
+        sys.executable,
+        "-c",
+        INTERRUPTED,
+        cause,
+        str(write),
+        "run",
+        CLAIM,
+        "--jobs",
+        str(jobs),
+        "--out",
+        out,
+    ]
     with log.open("w") as file:
         process = subprocess.Popen(command, stdout=file, stderr=file, start_new_session=True)
     try:
@@ -111,7 +142,9 @@ def test_a_run_that_was_cut_off_resumes_to_the_same_rows(unbroken, tmp_path, cau
 
 
 def test_no_row_is_reused_after_an_edit_to_a_shared_function(unbroken, tmp_path, root):
-    shutil.copytree(root / "suite", tmp_path / "suite", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        root / "suite", tmp_path / "suite", ignore=shutil.ignore_patterns("__pycache__")
+    )
     with (tmp_path / "suite" / "arrays.py").open("a") as file:
         file.write("\nEDITED = True\n")
     command = [sys.executable, "-m", "suite", "run", CLAIM, "--out", unbroken]

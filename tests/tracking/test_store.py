@@ -19,7 +19,11 @@ def manifest():
 
 
 def snapshot(folder):
-    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()}
+    return {
+        path: (path.read_bytes(), path.stat().st_mtime_ns)
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
 
 
 @pytest.fixture
@@ -34,13 +38,19 @@ def run(tmp_path):
         ({"profile": "full"}, r"profile \(quick there, full here\)"),
         ({"source": "0"}, "the package's source"),
         ({"user_code": {"mine.py:Mine": "0"}}, r"the code of mine.py:Mine \(only here\)"),
-        ({"libraries": manifest()["libraries"] | {"numpy": "0.1"}}, r"library numpy \(.* there, 0.1 here\)$"),
+        (
+            {"libraries": manifest()["libraries"] | {"numpy": "0.1"}},
+            r"library numpy \(.* there, 0.1 here\)$",
+        ),
         ({"claims": {"made-up": "0"}}, r"claim made-up \(its cells or text\)"),
     ],
 )
 def test_other_results_are_named_and_left_as_they_are(run, changed, said):
     before = snapshot(run.folder)
-    with pytest.raises(InputError, match=said), Run.writing(run.folder, manifest() | changed, CLAIMS):
+    with (
+        pytest.raises(InputError, match=said),
+        Run.writing(run.folder, manifest() | changed, CLAIMS),
+    ):
         pass
     assert snapshot(run.folder) == before
 
@@ -56,7 +66,10 @@ def test_a_foreign_folder_gets_not_even_a_lock_file(tmp_path, name):
 def test_a_second_writer_is_refused_until_the_first_ends(tmp_path):
     with Run.writing(tmp_path, manifest(), CLAIMS):
         (being_written := tmp_path / "claims" / ".a.json.1.partial").touch()
-        with pytest.raises(InputError, match="another run is writing"), Run.writing(tmp_path, manifest(), CLAIMS):
+        with (
+            pytest.raises(InputError, match="another run is writing"),
+            Run.writing(tmp_path, manifest(), CLAIMS),
+        ):
             pass
         assert being_written.exists()
     with Run.writing(tmp_path, manifest(), CLAIMS):
@@ -96,7 +109,9 @@ DAMAGE = {
     "first line lost": lambda text: text.partition(b"\n")[2],
     "zeros": lambda text: bytes(len(text)),
     "not text": lambda text: b"\xff\xfe" + text,
-    "a word for a number": lambda text: text.replace(b"0.001", b"lost", 1).replace(b": 0", b': "lost"', 1),
+    "a word for a number": lambda text: text.replace(b"0.001", b"lost", 1).replace(
+        b": 0", b': "lost"', 1
+    ),
     "another format": lambda text: b"[1, 2]\n",
 }
 
@@ -113,7 +128,9 @@ def test_a_damaged_file_is_named_in_one_line(pacbench, run, part, damage):
 
 @pytest.mark.parametrize("lost", manifest())
 def test_a_manifest_that_lacks_a_field_is_damaged(pacbench, run, lost):
-    (run.folder / "manifest.json").write_text(json.dumps({k: v for k, v in manifest().items() if k != lost}))
+    (run.folder / "manifest.json").write_text(
+        json.dumps({k: v for k, v in manifest().items() if k != lost})
+    )
     assert "is damaged" in refusal(pacbench, run)
 
 
@@ -126,5 +143,7 @@ def test_a_newer_format_asks_for_an_upgrade(pacbench, run):
 def test_a_malformed_claim_is_refused_even_if_the_manifest_agrees(pacbench, run, changed):
     data = CLAIMS[0].describe() | changed
     (run.folder / "claims" / "made-up.json").write_text(json.dumps(data))
-    (run.folder / "manifest.json").write_text(json.dumps(manifest() | {"claims": {"made-up": digest(data)[:16]}}))
+    (run.folder / "manifest.json").write_text(
+        json.dumps(manifest() | {"claims": {"made-up": digest(data)[:16]}})
+    )
     assert "made-up.json is damaged" in refusal(pacbench, run)

@@ -1,4 +1,4 @@
-"""Judges every change between two runs at once, so that the chance of a false alarm is that of the whole run."""
+"""Judges all changes between two runs at once, to bound the whole run's chance of a false alarm."""
 
 import math
 from collections import Counter
@@ -10,14 +10,20 @@ import pandas as pd
 
 from suite.analysis.regressions.changes import Change
 from suite.analysis.regressions.findings import BETTER, BROKEN, NOTE, WORSE, Finding
-from suite.analysis.regressions.significance import FEWEST_TRIALS, Growth, chance_of_more_failures, pooled_growth
+from suite.analysis.regressions.significance import (
+    FEWEST_TRIALS,
+    Growth,
+    chance_of_more_failures,
+    pooled_growth,
+)
 
 # The chance that a run raises an alarm when only its random numbers have changed.
 FALSE_ALARMS = 0.01
 # A smaller change is no regression, however certain it is.
 LEAST_GROWTH = math.log(1.05)
-# A learner's cells are tested together, sweep by sweep and singly, and its failures together and singly.
-# Each of these levels has its share of the chance, and its tests divide that share equally (Bonferroni).
+# A learner's cells are tested together, sweep by sweep and singly, and its failures together and
+# singly. Each of these levels has its share of the chance, and its tests divide that share equally
+# (Bonferroni).
 _SHARES = {"claim": 0.5, "sweep": 0.2, "cell": 0.1}
 _FAILURE_SHARES = {"claim": 0.15, "cell": 0.05}
 
@@ -52,8 +58,10 @@ class _Group(Generic[Value]):
         return list(problems.values())
 
 
-def judge_changes(suspects: Sequence[CellDifference[Change]]) -> tuple[list[Finding], dict[Subject, Growth]]:
-    """For each subject and direction, the widest group that changed beyond chance; and each subject's growth."""
+def judge_changes(
+    suspects: Sequence[CellDifference[Change]],
+) -> tuple[list[Finding], dict[Subject, Growth]]:
+    """For each subject and direction the widest group that changed, and each subject's growth."""
     findings: dict[tuple[Subject, str], Finding] = {}
     growths: dict[Subject, Growth] = {}
     for group, threshold in _tests(suspects, _SHARES, lambda change: change.trials < FEWEST_TRIALS):
@@ -63,8 +71,15 @@ def judge_changes(suspects: Sequence[CellDifference[Change]]) -> tuple[list[Find
         if abs(growth.mean) < LEAST_GROWTH:
             continue
         if growth.chance < threshold:
-            status, evidence = WORSE if growth.mean > 0 else BETTER, f"p = {max(growth.chance, 1e-99):.0e}"
-        elif group.level == "claim" and growth.mean > 0 and group.members[0].value.trials < FEWEST_TRIALS:
+            status, evidence = (
+                WORSE if growth.mean > 0 else BETTER,
+                f"p = {max(growth.chance, 1e-99):.0e}",
+            )
+        elif (
+            group.level == "claim"
+            and growth.mean > 0
+            and group.members[0].value.trials < FEWEST_TRIALS
+        ):
             status, evidence = NOTE, "too few trials to tell from chance"
         else:
             continue
@@ -84,7 +99,9 @@ def judge_failures(suspects: Sequence[CellDifference[pd.DataFrame]]) -> list[Fin
             status = BROKEN
         else:
             status = WORSE if chance_of_more_failures(group.by_problem) < threshold else NOTE
-        detail = f"{after} of {len(table)} trials raise or give no number {group.where}; {before} did"
+        detail = (
+            f"{after} of {len(table)} trials raise or give no number {group.where}; {before} did"
+        )
         known = findings.get(group.subject)
         if known is None or (known.status == NOTE and status != NOTE):
             findings[group.subject] = Finding(status, *group.subject, detail)
@@ -96,20 +113,33 @@ def _tests(
     shares: dict[str, float],
     apart: Callable[[Value], Any] = lambda value: None,
 ) -> Iterator[tuple[_Group[Value], float]]:
-    """Each group, the widest first, with the p-value that it has to beat. `apart` tells what may not be pooled."""
+    """Each group, the widest first, with the p-value that it has to beat.
+
+    `apart` tells what may not be pooled.
+    """
     groups: dict[tuple[str, Subject, str, Any], list[CellDifference[Value]]] = {}
     for level in shares:
         for suspect in suspects:
             for name in {"claim": [""], "sweep": suspect.sweeps, "cell": [suspect.cell]}[level]:
-                groups.setdefault((level, suspect.subject, name, apart(suspect.value)), []).append(suspect)
+                groups.setdefault((level, suspect.subject, name, apart(suspect.value)), []).append(
+                    suspect
+                )
     counts = Counter(level for level, *_ in groups)
     for (level, subject, name, _), members in groups.items():
-        where = f"at {members[0].cell}" if len(members) == 1 else f"over {len(members)} points {name}".strip()
+        where = (
+            f"at {members[0].cell}"
+            if len(members) == 1
+            else f"over {len(members)} points {name}".strip()
+        )
         yield _Group(level, subject, where, members), FALSE_ALARMS * shares[level] / counts[level]
 
 
 def _size(changes: Sequence[Change]) -> str:
     if all(change.base > 0 and change.head > 0 for change in changes):
-        return f"×{math.exp(sum(math.log(change.head / change.base) for change in changes) / len(changes)):.3g}"
-    base, head = (sum(values) / len(changes) for values in zip(*((one.base, one.head) for one in changes), strict=True))
+        growth = sum(math.log(change.head / change.base) for change in changes) / len(changes)
+        return f"×{math.exp(growth):.3g}"
+    base, head = (
+        sum(values) / len(changes)
+        for values in zip(*((one.base, one.head) for one in changes), strict=True)
+    )
     return f"{base:.3g} → {head:.3g}"

@@ -1,4 +1,4 @@
-"""How one cell's figures differ between two runs, with the replicates that say how much of that is chance."""
+"""How one cell differs between two runs, with replicates that say how much of that is chance."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from suite.analysis.bootstrap import summarise
 from suite.analysis.complexity import LearningCurve
+from suite.analysis.intervals import resamples
 from suite.arrays import Floats
 from suite.results.cell import Cell, describe_value
 
 # Smaller values are round-off, and their ratio means nothing.
 _NEGLIGIBLE = 1e-10
-# An axis that is a column of the rows is judged value by value up to this many, and as a whole beyond.
+# An axis that is a column of the rows is judged value by value up to this many, and as a whole
+# beyond.
 _MOST_AXIS_VALUES = 32
 
 
@@ -26,7 +27,7 @@ class CellRows:
 
 @dataclass(frozen=True)
 class Change:
-    """`growth[0]` is about ln(head/base), and the rest are its replicates, resampling both runs' trials together."""
+    """`growth[0]` is about ln(head/base). Its replicates resample both runs' trials together."""
 
     quantity: str
     place: str
@@ -43,25 +44,35 @@ def is_time(column: str) -> bool:
 
 
 def same_rows(base: pd.DataFrame, head: pd.DataFrame) -> bool:
-    return base.drop(columns=list(filter(is_time, base))).equals(head.drop(columns=list(filter(is_time, head))))
+    return base.drop(columns=list(filter(is_time, base))).equals(
+        head.drop(columns=list(filter(is_time, head)))
+    )
 
 
-def changes(base: CellRows, head: CellRows, wanted: Collection[tuple[str, str | None]]) -> Iterator[Change]:
-    """`wanted` holds each quantity that a check reads, with its axis if that is a column of the rows."""
-    wanted = [(name, axis) for name, axis in wanted if not is_time(name) and _in_both(base, head, name)]
+def changes(
+    base: CellRows, head: CellRows, wanted: Collection[tuple[str, str | None]]
+) -> Iterator[Change]:
+    """`wanted` holds each quantity that a check reads, with its axis if that is a column."""
+    wanted = [
+        (name, axis) for name, axis in wanted if not is_time(name) and _in_both(base, head, name)
+    ]
     # A check names one cost, and a learner can get worse in another.
     for extra in ("draws", "labels") if head.cell.searches else ("loss", "mistakes"):
-        if _in_both(base, head, extra) and not any(_same_column(base, head, extra, name) for name, _ in wanted):
+        if _in_both(base, head, extra) and not any(
+            _same_column(base, head, extra, name) for name, _ in wanted
+        ):
             wanted.append((extra, None))
     if head.cell.searches:
         found = _search_changes(base, head, list(dict.fromkeys(name for name, _ in wanted)))
     else:
-        found = (change for name, axis in wanted for change in _fixed_changes(base, head, name, axis))
+        found = (
+            change for name, axis in wanted for change in _fixed_changes(base, head, name, axis)
+        )
     return (change for change in found if np.isfinite(change.growth[0]))
 
 
 def at_shared_size(base: CellRows, head: CellRows) -> tuple[pd.DataFrame, pd.DataFrame] | None:
-    """The rows that can be set side by side: of a search, those at the largest n that both runs tried."""
+    """The rows that compare: of a search, those at the largest n that both runs tried."""
     if not head.cell.searches:
         return base.rows, head.rows
     n = max(set(base.rows["n"]) & set(head.rows["n"]), default=None)
@@ -73,7 +84,9 @@ def failed_trials(base: CellRows, head: CellRows, quantities: Collection[str]) -
     largest = (side.rows[side.rows["n"] == side.rows["n"].max()] for side in (base, head))
     failed = {}
     for name, rows in zip(("base", "head"), at_shared_size(base, head) or largest, strict=True):
-        values = rows.reindex(columns=[column for column in quantities if column in base.rows]).astype(float)
+        values = rows.reindex(
+            columns=[column for column in quantities if column in base.rows]
+        ).astype(float)
         has_values = np.isfinite(values).groupby(rows["trial"]).any().all(axis=1)
         failed[name] = rows["failure"].notna().groupby(rows["trial"]).any() | ~has_values
     return pd.concat(failed, axis=1, join="inner")
@@ -81,14 +94,19 @@ def failed_trials(base: CellRows, head: CellRows, quantities: Collection[str]) -
 
 def _search_changes(base: CellRows, head: CellRows, quantities: list[str]) -> Iterator[Change]:
     assert head.cell.epsilon is not None
-    before, after = (LearningCurve(side.rows, head.cell.epsilon, head.cell.delta) for side in (base, head))
+    before, after = (
+        LearningCurve(side.rows, head.cell.epsilon, head.cell.delta) for side in (base, head)
+    )
     trials = min(base.cell.trials, head.cell.trials)
-    # A quantile's bootstrap variance rests on the few trials next to it, and is far less certain than a mean's.
+    # A quantile's bootstrap variance rests on the few trials next to it, and is far less certain
+    # than a mean's.
     freedom = 3.5 * math.sqrt(trials * min(head.cell.delta, 1 - head.cell.delta))
     if before.reached and after.reached:
         for quantity in quantities:
             old, new = before.cost(quantity).samples, after.cost(quantity).samples
-            growth = np.log(new / old) if min(old.min(), new.min()) > 0 else _relative_growth(old, new)
+            growth = (
+                np.log(new / old) if min(old.min(), new.min()) > 0 else _relative_growth(old, new)
+            )
             yield Change(quantity, "", old[0], new[0], growth, trials, freedom)
         return
     if before.reached or after.reached:
@@ -101,8 +119,14 @@ def _search_changes(base: CellRows, head: CellRows, quantities: list[str]) -> It
         yield _mean_change("error where the target is missed", "", *shared, "loss")
 
 
-def _fixed_changes(base: CellRows, head: CellRows, quantity: str, axis: str | None) -> Iterator[Change]:
-    if axis is None or not _in_both(base, head, axis) or head.rows[axis].nunique() > _MOST_AXIS_VALUES:
+def _fixed_changes(
+    base: CellRows, head: CellRows, quantity: str, axis: str | None
+) -> Iterator[Change]:
+    if (
+        axis is None
+        or not _in_both(base, head, axis)
+        or head.rows[axis].nunique() > _MOST_AXIS_VALUES
+    ):
         yield _mean_change(quantity, "", base.rows, head.rows, quantity)
         return
     for value, new in head.rows.groupby(axis):
@@ -110,18 +134,32 @@ def _fixed_changes(base: CellRows, head: CellRows, quantity: str, axis: str | No
             yield _mean_change(quantity, describe_value(axis, value), old, new, quantity)
 
 
-def _mean_change(name: str, place: str, base: pd.DataFrame, head: pd.DataFrame, column: str) -> Change:
-    """The mean, whatever the check's own statistic: resampling cannot tell how much a maximum varies."""
+def _mean_change(
+    name: str, place: str, base: pd.DataFrame, head: pd.DataFrame, column: str
+) -> Change:
+    """The mean, whatever the check's statistic: resampling cannot tell how a maximum varies."""
     per_trial = [
-        rows[column].astype(float).replace([np.inf, -np.inf], np.nan).groupby(rows["trial"]).mean().dropna()
+        rows[column]
+        .astype(float)
+        .replace([np.inf, -np.inf], np.nan)
+        .groupby(rows["trial"])
+        .mean()
+        .dropna()
         for rows in (base, head)
     ]
     trials = min(map(len, per_trial))
-    old, new = (summarise(values.to_numpy() if trials else np.array([np.nan]), "mean") for values in per_trial)
+    old, new = (
+        _resampled_means(values.to_numpy() if trials else np.array([np.nan]))
+        for values in per_trial
+    )
     growth = _relative_growth(old, new)
     # Resampling understates a mean's variance by this factor.
     growth = growth[0] + (growth - growth[0]) * math.sqrt(trials / max(trials - 1, 1))
     return Change(name, place, old[0], new[0], growth, trials, trials - 1)
+
+
+def _resampled_means(values: Floats) -> Floats:
+    return values[resamples(len(values))].mean(axis=1)
 
 
 def _relative_growth(old: Floats, new: Floats) -> Floats:

@@ -57,11 +57,19 @@ class RunComparison:
 
     @property
     def ranked(self) -> list[Finding]:
-        return sorted(dict.fromkeys(self.findings), key=lambda finding: _ORDER.index(finding.status))
+        return sorted(
+            dict.fromkeys(self.findings), key=lambda finding: _ORDER.index(finding.status)
+        )
 
     @property
     def summary(self) -> str:
         count = sum(finding.fails for finding in self.ranked)
         outcome = f"{count} regression{'s' * (count > 1)}" if count else "No regression"
-        trials = f"The trials of {self.cells} cells were compared; {self.identical_cells} have identical rows."
-        return f"{outcome} in {self.head} against {self.base}. {trials if self.cells else 'No trials were compared.'}"
+        trials = (
+            f"The trials of {self.cells} cells were compared; {self.identical_cells} have "
+            "identical rows."
+        )
+        return (
+            f"{outcome} in {self.head} against {self.base}. "
+            f"{trials if self.cells else 'No trials were compared.'}"
+        )

@@ -1,4 +1,7 @@
-"""When time or memory has grown. A machine's noise is not in the trials, so these go by fixed factors."""
+"""When time or memory has grown.
+
+A machine's noise is not in the trials, so these go by fixed factors.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -28,4 +31,6 @@ def growth_findings(grown: Iterable[Pair], status: str, remark: str) -> Iterator
     for subject, pairs in groups.items():
         worst = max(pairs, key=lambda pair: pair.head / pair.base)
         others = f" and {len(pairs) - 1} more" if len(pairs) > 1 else ""
-        yield Finding(status, *subject, f"×{worst.head / worst.base:.2f} at {worst.cell}{others}; {remark}")
+        yield Finding(
+            status, *subject, f"×{worst.head / worst.base:.2f} at {worst.cell}{others}; {remark}"
+        )

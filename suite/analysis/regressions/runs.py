@@ -8,8 +8,24 @@ from functools import cache
 import pandas as pd
 
 from suite.analysis.regressions.alarms import CellDifference, judge_changes, judge_failures
-from suite.analysis.regressions.changes import CellRows, Change, at_shared_size, changes, failed_trials, same_rows
-from suite.analysis.regressions.findings import BETTER, MISSING, NOTE, UNCONFIRMED, WORSE, Finding, Pair, RunComparison
+from suite.analysis.regressions.changes import (
+    CellRows,
+    Change,
+    at_shared_size,
+    changes,
+    failed_trials,
+    same_rows,
+)
+from suite.analysis.regressions.findings import (
+    BETTER,
+    MISSING,
+    NOTE,
+    UNCONFIRMED,
+    WORSE,
+    Finding,
+    Pair,
+    RunComparison,
+)
 from suite.analysis.regressions.resources import MEMORY, TIME, growth_findings, has_grown
 from suite.analysis.verdicts import Outcome, judge
 from suite.errors import InputError
@@ -20,7 +36,8 @@ from suite.results.store import Run
 from suite.results.terms import Kind
 
 RowsOf = Callable[[str], pd.DataFrame | None]
-# A cell with no twin in the other run is paired with one that differs only in these, tried in this order.
+# A cell with no twin in the other run is paired with one that differs only in these, tried in this
+# order.
 _BUDGET = ("label", "trials", "min_n", "max_n")
 _LOOSER = (_BUDGET, (*_BUDGET, "settings"), (*_BUDGET, "settings", "learner"))
 
@@ -43,19 +60,28 @@ class _Evidence:
 
 
 def compare_runs(base: Run, head: Run) -> RunComparison:
-    """Two stored runs. Nothing can be measured again, so time and memory are shown and fail nothing."""
+    """Two stored runs.
+
+    Nothing can be measured again, so time and memory are shown and fail nothing.
+    """
     old, new = (
-        ComparedRun(str(run.folder), {claim.name: claim for claim in run.claims}, run.rows_if_measured)
+        ComparedRun(
+            str(run.folder), {claim.name: claim for claim in run.claims}, run.rows_if_measured
+        )
         for run in (base, head)
     )
     comparison, resources = compare(old, new)
     if not comparison.cells and comparison.passed:
         raise InputError(f"{head.folder} and {base.folder} have no measured cell in common")
     if absent := [name for name in old.claims if name not in new.claims]:
-        comparison.findings.append(Finding(NOTE, "", "", "", f"only the baseline has {', '.join(absent)}"))
+        comparison.findings.append(
+            Finding(NOTE, "", "", "", f"only the baseline has {', '.join(absent)}")
+        )
     resources += _memory(base.timings(), head.timings())
     comparison.pairs += resources
-    comparison.findings += growth_findings(filter(has_grown, resources), UNCONFIRMED, "measured once")
+    comparison.findings += growth_findings(
+        filter(has_grown, resources), UNCONFIRMED, "measured once"
+    )
     return comparison
 
 
@@ -66,11 +92,14 @@ def compare(base: ComparedRun, head: ComparedRun) -> tuple[RunComparison, list[P
         if name in base.claims:
             _compare_claim(base, head, claim, evidence)
         else:
-            evidence.comparison.findings.append(Finding(NOTE, name, "", "", "new: the baseline has no measurement"))
+            evidence.comparison.findings.append(
+                Finding(NOTE, name, "", "", "new: the baseline has no measurement")
+            )
     findings, evidence.comparison.growths = judge_changes(evidence.changes)
     evidence.comparison.findings += findings + judge_failures(evidence.failures)
     evidence.comparison.findings += [
-        Finding(NOTE, *subject, "new exception", message) for subject, message in evidence.exceptions.items()
+        Finding(NOTE, *subject, "new exception", message)
+        for subject, message in evidence.exceptions.items()
     ]
     return evidence.comparison, evidence.times
 
@@ -83,15 +112,25 @@ def cell_names(cells: Mapping[str, Cell]) -> dict[str, str]:
     """A name for each cell, made of what tells it from the other cells of its learner."""
     names = {}
     for key, cell in cells.items():
-        peers = [other.parameters for other in cells.values() if learner_of(other) == learner_of(cell)]
+        peers = [
+            other.parameters for other in cells.values() if learner_of(other) == learner_of(cell)
+        ]
         own = {name: value for name, value in cell.parameters.items() if name not in _BUDGET}
-        varied = [name for name in own if any(peer.get(name, own[name]) != own[name] for peer in peers)]
+        varied = [
+            name for name in own if any(peer.get(name, own[name]) != own[name] for peer in peers)
+        ]
         names[key] = ", ".join(describe_value(name, own[name]) for name in varied) or "its one cell"
     return names
 
 
-def _compare_claim(base: ComparedRun, head: ComparedRun, claim: ClaimRecord, evidence: _Evidence) -> None:
-    old_rows, new_rows, old_claim = cache(base.rows_of), cache(head.rows_of), base.claims[claim.name]
+def _compare_claim(
+    base: ComparedRun, head: ComparedRun, claim: ClaimRecord, evidence: _Evidence
+) -> None:
+    old_rows, new_rows, old_claim = (
+        cache(base.rows_of),
+        cache(head.rows_of),
+        base.claims[claim.name],
+    )
     twins, names = _twins(old_claim, claim, old_rows), cell_names(claim.cells)
     lost: Counter[str] = Counter()
     for key, twin in twins.items():
@@ -99,13 +138,28 @@ def _compare_claim(base: ComparedRun, head: ComparedRun, claim: ClaimRecord, evi
         if old is None or new is None:
             lost[learner_of(claim.cells[key])] += 1
         else:
-            _compare_cell(claim, key, names[key], CellRows(twin, old), CellRows(claim.cells[key], new), evidence)
+            _compare_cell(
+                claim,
+                key,
+                names[key],
+                CellRows(twin, old),
+                CellRows(claim.cells[key], new),
+                evidence,
+            )
 
     findings = evidence.comparison.findings
-    findings += [Finding(MISSING, claim.name, name, "rows", f"no rows for {lost[name]} cells") for name in lost]
+    findings += [
+        Finding(MISSING, claim.name, name, "rows", f"no rows for {lost[name]} cells")
+        for name in lost
+    ]
     if unpaired := sum(key not in twins and new_rows(key) is not None for key in claim.cells):
-        findings.append(Finding(NOTE, claim.name, "", "", f"the baseline has no rows for {unpaired} cells"))
-    mine, theirs = ([(cells[key].learner, cells[key].settings) for key in twins] for cells in (claim.cells, twins))
+        findings.append(
+            Finding(NOTE, claim.name, "", "", f"the baseline has no rows for {unpaired} cells")
+        )
+    mine, theirs = (
+        [(cells[key].learner, cells[key].settings) for key in twins]
+        for cells in (claim.cells, twins)
+    )
     if unlike := sum(one != other for one, other in zip(mine, theirs, strict=True)):
         remark = f"{unlike} cells are set against cells with another learner or other settings"
         findings.append(Finding(NOTE, claim.name, "", "", remark))
@@ -116,9 +170,13 @@ def _compare_claim(base: ComparedRun, head: ComparedRun, claim: ClaimRecord, evi
 
 
 def _twins(old: ClaimRecord, new: ClaimRecord, old_rows: RowsOf) -> dict[str, Cell]:
-    """For each of the new claim's cells that has one, the measured cell of the baseline to set it against."""
+    """For each cell of the new claim, the baseline's measured cell to set it against, if any."""
     twins = {key: cell for key, cell in new.cells.items() if old_rows(key) is not None}
-    spare = [cell for key, cell in old.cells.items() if key not in new.cells and old_rows(key) is not None]
+    spare = [
+        cell
+        for key, cell in old.cells.items()
+        if key not in new.cells and old_rows(key) is not None
+    ]
     for ignored in _LOOSER:
         candidates: dict[str, list[Cell]] = {}
         for cell in spare:
@@ -130,35 +188,67 @@ def _twins(old: ClaimRecord, new: ClaimRecord, old_rows: RowsOf) -> dict[str, Ce
     return twins
 
 
-def _compare_cell(claim: ClaimRecord, key: str, name: str, old: CellRows, new: CellRows, evidence: _Evidence) -> None:
-    learner, problem, comparison = learner_of(new.cell), digest(new.cell.problem.parameters), evidence.comparison
+def _compare_cell(
+    claim: ClaimRecord, key: str, name: str, old: CellRows, new: CellRows, evidence: _Evidence
+) -> None:
+    learner, problem, comparison = (
+        learner_of(new.cell),
+        digest(new.cell.problem.parameters),
+        evidence.comparison,
+    )
     comparison.cells += 1
     if new.cell.learner and (shared := at_shared_size(old, new)):
-        evidence.times.append(Pair(claim.name, learner, TIME, name, *(rows["seconds"].median() for rows in shared)))
+        evidence.times.append(
+            Pair(claim.name, learner, TIME, name, *(rows["seconds"].median() for rows in shared))
+        )
     if same_rows(old.rows, new.rows):
         comparison.identical_cells += 1
         return
 
-    uses = [(check, point) for check in claim.checks for point in check.points if key in (point.cell, point.control)]
-    wanted = dict.fromkeys((check.quantity, check.axis.name if point.value is None else None) for check, point in uses)
-    sweeps = list(dict.fromkeys(f"of the sweep over {check.axis.name} ({point.series})" for check, point in uses))
+    uses = [
+        (check, point)
+        for check in claim.checks
+        for point in check.points
+        if key in (point.cell, point.control)
+    ]
+    wanted = dict.fromkeys(
+        (check.quantity, check.axis.name if point.value is None else None) for check, point in uses
+    )
+    sweeps = list(
+        dict.fromkeys(
+            f"of the sweep over {check.axis.name} ({point.series})" for check, point in uses
+        )
+    )
     for change in changes(old, new, wanted):
         place = ", ".join(filter(None, [name, change.place]))
-        evidence.changes.append(CellDifference((claim.name, learner, change.quantity), sweeps, place, problem, change))
-        comparison.pairs.append(Pair(claim.name, learner, change.quantity, place, change.base, change.head))
+        evidence.changes.append(
+            CellDifference((claim.name, learner, change.quantity), sweeps, place, problem, change)
+        )
+        comparison.pairs.append(
+            Pair(claim.name, learner, change.quantity, place, change.base, change.head)
+        )
     failed = failed_trials(old, new, {quantity for quantity, _ in wanted})
     if failed.any(axis=None):
-        evidence.failures.append(CellDifference((claim.name, learner, "failed trials"), [], name, problem, failed))
+        evidence.failures.append(
+            CellDifference((claim.name, learner, "failed trials"), [], name, problem, failed)
+        )
     if old.rows["failure"].isna().all() and new.rows["failure"].notna().any():
-        evidence.exceptions.setdefault((claim.name, learner), str(new.rows["failure"].dropna().iloc[-1]))
+        evidence.exceptions.setdefault(
+            (claim.name, learner), str(new.rows["failure"].dropna().iloc[-1])
+        )
 
 
-def _verdicts(claim: ClaimRecord, rows_of: RowsOf, complete: bool = True) -> dict[tuple[object, ...], Outcome]:
-    """The judged outcomes, by what they are about. With `complete`, only those that miss no cell."""
+def _verdicts(
+    claim: ClaimRecord, rows_of: RowsOf, complete: bool = True
+) -> dict[tuple[object, ...], Outcome]:
+    """The judged outcomes, by what they are about.
+
+    With `complete`, only those that miss no cell.
+    """
     found: dict[tuple[object, ...], Outcome] = {}
     seen: Counter[tuple[str, ...]] = Counter()
     for check in claim.checks:
-        if check.kind is Kind.EXHIBIT:
+        if check.kind is Kind.EXHIBIT or check.is_timing:
             continue
         about = (check.kind, check.title, check.quantity, check.axis.name)
         seen[about] += 1
@@ -185,7 +275,11 @@ def _turned_verdicts(
 ) -> Iterator[Finding]:
     for about, new in after.items():
         old = before.get(about)
-        subject = (new.claim, new.series, f"verdict on {new.check.quantity} over {new.check.axis.name}")
+        subject = (
+            new.claim,
+            new.series,
+            f"verdict on {new.check.quantity} over {new.check.axis.name}",
+        )
         if old is None or old.against_expectation == new.against_expectation:
             if new.against_expectation:
                 since = "with no baseline" if old is None else "as in the baseline"
@@ -199,6 +293,11 @@ def _turned_verdicts(
 def _memory(base: pd.DataFrame | None, head: pd.DataFrame | None) -> list[Pair]:
     if base is None or head is None:
         return []
-    both = base.merge(head, on=["claim", "sweep", "cell", "n"]).dropna(subset=[f"{MEMORY}_x", f"{MEMORY}_y"])
+    both = base.merge(head, on=["claim", "sweep", "cell", "n"]).dropna(
+        subset=[f"{MEMORY}_x", f"{MEMORY}_y"]
+    )
     columns = both[["claim", "cell", f"{MEMORY}_x", f"{MEMORY}_y"]]
-    return [Pair(claim, "", MEMORY, cell, old, new) for claim, cell, old, new in columns.itertuples(index=False)]
+    return [
+        Pair(claim, "", MEMORY, cell, old, new)
+        for claim, cell, old, new in columns.itertuples(index=False)
+    ]

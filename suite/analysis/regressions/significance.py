@@ -1,4 +1,7 @@
-"""Whether changes are more than chance. Trials of one problem share their seeds; different problems do not."""
+"""Whether changes are more than chance.
+
+Trials of one problem share their seeds; different problems do not.
+"""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +20,10 @@ _FEWEST_PROBLEMS = 4
 
 @dataclass(frozen=True)
 class Growth:
-    """The mean growth of some figures, on the scale of ln(head/base). `error` is its standard error."""
+    """The mean growth of some figures, on the scale of ln(head/base).
+
+    `error` is its standard error.
+    """
 
     mean: float
     error: float
@@ -28,7 +34,9 @@ class Growth:
         """The one-sided p-value of a change of this size, in its own direction."""
         if not self.mean or math.isinf(self.error):
             return 1.0
-        return float(special.stdtr(self.freedom, -abs(self.mean) / self.error)) if self.error else 0.0
+        return (
+            float(special.stdtr(self.freedom, -abs(self.mean) / self.error)) if self.error else 0.0
+        )
 
     @property
     def margin(self) -> float:
@@ -37,13 +45,17 @@ class Growth:
 
 
 def pooled_growth(problems: Sequence[Sequence[Change]]) -> Growth:
-    """A t statistic for the changes on each of several problems, with Satterthwaite's degrees of freedom."""
+    """A t statistic for changes on several problems, with Satterthwaite's degrees of freedom."""
     if any(change.trials < FEWEST_TRIALS for changes in problems for change in changes):
         # Each problem then stands for one trial.
-        means = np.array([np.mean([change.growth[0] for change in changes]) for changes in problems])
+        means = np.array(
+            [np.mean([change.growth[0] for change in changes]) for changes in problems]
+        )
         if len(means) < _FEWEST_PROBLEMS:
             return Growth(float(means.mean()), math.inf, 1)
-        return Growth(float(means.mean()), float(means.std(ddof=1) / math.sqrt(len(means))), len(means) - 1)
+        return Growth(
+            float(means.mean()), float(means.std(ddof=1) / math.sqrt(len(means))), len(means) - 1
+        )
     sums = np.array([np.sum([change.growth for change in changes], axis=0) for changes in problems])
     sums /= sum(map(len, problems))
     variances = np.nanvar(sums[:, 1:], axis=1)

@@ -1,6 +1,20 @@
 from typing import Any
 
-from suite.claims import NU_LINEAR, Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile, Scale, problem
+from suite.claims import (
+    NU_LINEAR,
+    Axis,
+    Bound,
+    Cell,
+    Check,
+    Claim,
+    D,
+    Exhibit,
+    Formula,
+    Profile,
+    Scale,
+    problem,
+    runtime,
+)
 
 PROMISE = Formula(r"$\nu + \epsilon$", lambda nu, epsilon: nu + epsilon)
 # The settings of github.com/secanth/massart, experiment.py.
@@ -13,12 +27,20 @@ LOGISTIC: dict[str, Any] = {
 
 
 def checks(profile: Profile) -> list[Check]:
-    base = Cell("leaky-list", problem(5, "needle-mixture", "rcn", 0.1), profile.pick(15, 40), epsilon=0.03, n=8000)
+    base = Cell("leaky-list", problem(5, "needle-mixture", "rcn", 0.1), 40, epsilon=0.03, n=8000)
     guarantee = base.sweep(
-        learner=["leaky-list", "filtertron"], nu=[0.05, 0.2, 0.4], noise=["rcn", "massart-one-sided"]
+        learner=["leaky-list", "filtertron"],
+        nu=[0.05, 0.2, 0.4],
+        noise=["rcn", "massart-one-sided"],
     )
     marginals = ["skewed", "heavy-tailed", "tiny-margin"]
-    elsewhere = base.but(nu=0.2).sweep(learner=["leaky-list", "filtertron"], marginal=marginals)
+    irregular = [
+        *base.but(nu=0.2).sweep(marginal=marginals),
+        base.but(nu=0.2, d=2, marginal="long-servedio"),
+    ]
+    elsewhere = [
+        cell.but(learner=learner) for learner in ("leaky-list", "filtertron") for cell in irregular
+    ]
 
     needle = problem(2, "needle-mixture", "massart-one-sided", 0.4)
     experiment = Cell("filtertron", needle, profile.pick(30, 50), epsilon=0.05, n=1000)
@@ -26,16 +48,32 @@ def checks(profile: Profile) -> list[Check]:
     methods = [
         published,
         experiment.but(
-            settings=DESCENT | {"slabs": 1}, label="leaky loss without the filter", trials=profile.pick(15, 50)
+            settings=DESCENT | {"slabs": 1},
+            label="leaky loss without the filter",
+            trials=profile.pick(15, 50),
         ),
         experiment.but(**LOGISTIC),
         experiment.but(label="filtertron, our defaults"),
         experiment.but(learner="leaky-list"),
     ]
     rates = profile.pick([0.05, 0.2, 0.4], [0.05, 0.1, 0.2, 0.3, 0.4])
+    promise = Bound(
+        elsewhere,
+        Axis("marginal", "marginal", Scale.CATEGORY),
+        PROMISE,
+        quantity="error",
+        sense="probability",
+    )
     return [
-        Bound(guarantee, NU_LINEAR, PROMISE, quantity="error", sense="probability", worst_of="noise"),
-        Bound(elsewhere, Axis("marginal", "marginal", Scale.CATEGORY), PROMISE, quantity="error", sense="probability"),
+        Bound(
+            guarantee, NU_LINEAR, PROMISE, quantity="error", sense="probability", worst_of="noise"
+        ),
+        promise,
+        promise.foil("a convex loss", cells=irregular, learner="logistic"),
+        *(
+            runtime(base.but(learner=learner, marginal="gaussian", n=n).sweep(d=[3, 6, 12, 24]), D)
+            for learner, n in [("leaky-list", 100_000), ("filtertron", 400_000)]
+        ),
         Exhibit(
             [cell for method in methods for cell in method.sweep(nu=rates)],
             NU_LINEAR,
@@ -54,17 +92,6 @@ def checks(profile: Profile) -> list[Check]:
             sense="expectation",
             title="FilterTron beats logistic regression",
         ),
-        Bound(
-            published.sweep(nu=rates),
-            NU_LINEAR,
-            Formula(r"$\epsilon$", lambda epsilon: epsilon),
-            quantity="excess_error",
-            sense="probability",
-            expected="violated",
-            title=r"As published, it misses opt + $\epsilon$",
-            note="This shows that the guarantee can be all one gets. It does not show that the instance is hard: "
-            "the figure before sets other settings beside these.",
-        ),
     ]
 
 
@@ -72,27 +99,31 @@ CLAIM = Claim(
     name="massart-any-marginal",
     order=6,
     title="Under bounded noise, any marginal allows error near the noise bound",
-    source="Section 6; Diakonikolas, Gouleakis and Tzamos (2019); Chen, Koehler, Moitra and Yau (2020)",
+    source="Section 6; Diakonikolas, Gouleakis and Tzamos (2019); Chen, Koehler, Moitra and Yau "
+    "(2020)",
     rate=r"Error $\nu + \epsilon$, not $\mathrm{opt} + \epsilon$",
     statement=(
-        r"If no label is flipped with probability above $\nu$, then error $\nu + \epsilon$ takes polynomial time on "
-        r"every marginal. A leaky hinge loss finds a region where a halfspace errs that little, and a list of such "
-        r"rules covers the space. FilterTron gets the same error from one halfspace. Where few points are noisy, "
-        r"opt is far below $\nu$, and neither promises $\mathrm{opt} + \epsilon$."
+        r"If no label is flipped with probability above $\nu$, then error $\nu + \epsilon$ takes "
+        "polynomial time on every marginal. A leaky hinge loss finds a region where a halfspace "
+        "errs that little, and a list of such rules covers the space. FilterTron gets the same "
+        r"error from one halfspace. Where few points are noisy, opt is far below $\nu$, and "
+        r"neither promises $\mathrm{opt} + \epsilon$."
     ),
     assumptions=[
-        "The marginal is arbitrary. Here half its mass is a thin needle that almost lies in the target's "
-        "boundary, except where a figure names another.",
+        "The marginal is arbitrary. Here half its mass is a thin needle that almost lies in the "
+        "target's boundary, except where a figure names another.",
         r"The noise is bounded, and the learner knows $\nu$.",
-        r"The published errors of FilterTron exceed $\mathrm{opt} + \epsilon$, so that check is expected to be "
-        r"violated.",
     ],
     departures=[
-        "Both learners get their margin from a Forster transform, and reuse one sample for every step.",
-        "FilterTron searches ten slabs, as its authors' code does. Our defaults add the transform, a shrinking step "
-        "and the choice of the best iterate; the published settings have none of these.",
-        "Every method's error is against noisy labels, on fresh points. The authors' script scores the two leaky "
-        "methods against clean ones.",
+        "Both learners get their margin from a Forster transform, and reuse one sample for "
+        "every step.",
+        "FilterTron searches ten slabs, as its authors' code does. Our defaults add the "
+        "transform, a shrinking step and the choice of the best iterate; the published settings "
+        "have none of these.",
+        "Every method's error is against noisy labels, on fresh points, as the values in the "
+        "authors' figure are.",
+        r"As published, FilterTron stays above $\mathrm{opt} + \epsilon$ on their instance. That "
+        "comes from its settings, and does not show that the instance is hard.",
     ],
     checks=checks,
 )

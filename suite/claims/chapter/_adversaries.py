@@ -2,8 +2,18 @@
 
 from suite.claims import Axis, Cell, Formula, Scale
 
-LABEL_ADVERSARIES = ["adversarial-tail", "adversarial-wedge", "adversarial-band"]
-MALICIOUS_ADVERSARIES = ["malicious-spike", "malicious-subtle", "malicious-band", "malicious-band-subtle"]
+LABEL_ADVERSARIES = [
+    "adversarial-tail",
+    "adversarial-wedge",
+    "adversarial-sliver",
+    "adversarial-band",
+]
+MALICIOUS_ADVERSARIES = [
+    "malicious-spike",
+    "malicious-subtle",
+    "malicious-band",
+    "malicious-band-subtle",
+]
 # The c of the localization theorems, which promise any epsilon of at least c·opt and do not give c.
 EPSILON_PER_OPT = 4
 

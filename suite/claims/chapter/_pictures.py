@@ -1,7 +1,8 @@
 """Exhibits that draw a problem at d = 2, and the trials that store what they draw.
 
 Coordinates are the frame's, so the true boundary is always the horizontal axis, with +1 above it. A
-boundary is stored as its `tilt`: the angle from the target to its normal, positive towards the side.
+boundary is stored as its `tilt`: the angle from the target to its normal, positive towards the
+side.
 """
 
 import math
@@ -25,16 +26,23 @@ _POINTS_OF_ROUND = 300
 _MOST_ROUNDS = 40
 
 
-def defeats(learners: Sequence[str], problems: Sequence[Problem], epsilon: float, note: str) -> Exhibit:
+def defeats(
+    learners: Sequence[str], problems: Sequence[Problem], epsilon: float, note: str
+) -> Exhibit:
     """A panel for each problem: some of its points, and where each learner puts the boundary."""
-    cells = [Cell("", problem, 1, n=_POINTS_OF_PROBLEM, trial=points_trial, label="target") for problem in problems]
+    cells = [
+        Cell("", problem, 1, n=_POINTS_OF_PROBLEM, trial=points_trial, label="target")
+        for problem in problems
+    ]
     cells += [
         Cell(learner, problem, 1, epsilon, n=2**15, trial=boundary_trial)
         for learner in learners
         for problem in problems
     ]
     axis = Axis("noise", "noise", Scale.CATEGORY)
-    return Exhibit(cells, axis, quantity="disagreement", view="boundaries", title="Who is fooled", note=note)
+    return Exhibit(
+        cells, axis, quantity="disagreement", view="boundaries", title="Who is fooled", note=note
+    )
 
 
 def narrowing(learner: str, problem: Problem, rounds: int, note: str) -> Exhibit:
@@ -42,12 +50,17 @@ def narrowing(learner: str, problem: Problem, rounds: int, note: str) -> Exhibit
     # One more round is run than is drawn, because a round's result is seen in the next one's band.
     cell = Cell(learner, problem, 1, epsilon=2.0 ** -(rounds + 2), n=2000, trial=rounds_trial)
     axis = Axis("round", "round", Scale.LINEAR)
-    return Exhibit([cell], axis, quantity="disagreement", view="rounds", title="Round by round", note=note)
+    return Exhibit(
+        [cell], axis, quantity="disagreement", view="rounds", title="Round by round", note=note
+    )
 
 
 def points_trial(trial: Trial) -> list[Row]:
     problem = trial.instance()
-    return [point | {"disagreement": 0.0} for point in _points(problem.noise.sample(trial.n, None), problem.frame)]
+    return [
+        point | {"disagreement": 0.0}
+        for point in _points(problem.noise.sample(trial.n, None), problem.frame)
+    ]
 
 
 def boundary_trial(trial: Trial) -> Row:
@@ -56,7 +69,10 @@ def boundary_trial(trial: Trial) -> Row:
 
 
 def rounds_trial(trial: Trial) -> list[Row]:
-    """Watches the learner's oracle. `tilt` and `disagreement` are the next band's, and at last the result's."""
+    """Watches the learner's oracle.
+
+    `tilt` and `disagreement` are the next band's, and at last the result's.
+    """
     problem = trial.instance()
     seen: deque[tuple[Band, Sample]] = deque(maxlen=_MOST_ROUNDS)
 
@@ -91,7 +107,11 @@ def _fitted(trial: Trial, problem: HalfspaceProblem, oracle: Oracle) -> Row:
     fit(trial, learner, oracle)
     row = score(trial, learner, problem)
     halfspace = halfspace_of(learner, problem.frame.d, trial.streams("probes"))
-    return row | {"tilt": math.nan if halfspace is None or halfspace[1] else _tilt(halfspace[0], problem.frame)}
+    return row | {
+        "tilt": math.nan
+        if halfspace is None or halfspace[1]
+        else _tilt(halfspace[0], problem.frame)
+    }
 
 
 def _tilt(w: Floats, frame: Frame) -> float:
@@ -104,5 +124,14 @@ def _points(sample: Sample, frame: Frame) -> list[Row]:
     _, which, copies = np.unique(sample.X, axis=0, return_inverse=True, return_counts=True)
     planted = copies[which] > 1
     corrupted = planted | (sample.y != signs(along))
-    columns = {"along": along, "across": across, "y": sample.y, "corrupted": corrupted, "planted": planted}
-    return [{name: round(float(values[i]), 5) for name, values in columns.items()} for i in range(len(along))]
+    columns = {
+        "along": along,
+        "across": across,
+        "y": sample.y,
+        "corrupted": corrupted,
+        "planted": planted,
+    }
+    return [
+        {name: round(float(values[i]), 5) for name, values in columns.items()}
+        for i in range(len(along))
+    ]

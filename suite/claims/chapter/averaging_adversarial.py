@@ -2,11 +2,14 @@ import math
 
 from scipy.special import lambertw, ndtri
 
-from suite.claims import EPSILON, Cell, Check, Claim, D, Formula, Profile, Rate, problem
+from suite.claims import EPSILON, Cell, Check, Claim, D, Formula, Level, Profile, Rate, problem
 from suite.claims.chapter._adversaries import CONSTANT, LOG_OPT, RATIO, against
 from suite.claims.chapter._pictures import defeats
 
-DRAWS = Formula(r"$d^2\,\ln(d/\delta)/\epsilon^2$", lambda d, epsilon, delta: d**2 * math.log(d / delta) / epsilon**2)
+DRAWS = Formula(
+    r"$d^2\,\ln(d/\delta)/\epsilon^2$",
+    lambda d, epsilon, delta: d**2 * math.log(d / delta) / epsilon**2,
+)
 ROOT_LOG = Formula(r"$\sqrt{\ln(1/\mathrm{opt})}$", lambda nu: math.sqrt(-math.log(nu)))
 STALL = Formula(
     "the limit for large $n$",
@@ -52,13 +55,14 @@ def checks(profile: Profile) -> list[Check]:
                 (CONSTANT, "violated", "The logarithm is needed"),
             ]
         ),
+        Level(stalled, LOG_OPT, STALL, quantity=RATIO, own_learner=True, title="Where it stalls"),
         defeats(
             ["averaging", "logistic", "hinge", "localization"],
             [problem(2, noise=noise, nu=0.05) for noise in ADVERSARIES],
             epsilon=0.005,
-            note="Far points have leverage over a mean and over a convex loss. They stay a small share of "
-            "a band, where their pull shrinks with its width. The wedge fools every learner alike: its labels "
-            "are those of another halfspace.",
+            note="Far points have leverage over a mean and over a convex loss. They stay a "
+            "small share of a band, where their pull shrinks with its width. The wedge fools "
+            "every learner alike: its labels are those of another halfspace.",
         ),
     ]
 
@@ -68,24 +72,29 @@ CLAIM = Claim(
     order=7,
     title="Averaging tolerates adversarial labels, up to a logarithm",
     source="Theorem 7",
-    rate=rf"{DRAWS.label}, down to $\epsilon \approx \mathrm{{opt}}\,\sqrt{{\ln(1/\mathrm{{opt}})}}$",
+    rate=f"{DRAWS.label}, down to "
+    rf"$\epsilon \approx \mathrm{{opt}}\,\sqrt{{\ln(1/\mathrm{{opt}})}}$",
     statement=(
         r"Let an adversary flip a share $\mathrm{opt}$ of the labels. For any "
         r"$\epsilon > c\,\mathrm{opt}\,\sqrt{\ln(1/\mathrm{opt})}$, Averaging has error at most "
-        r"$\mathrm{opt} + \epsilon$ with probability $1-\delta$ after $O(d^2\,\ln(d/\delta)/\epsilon^2)$ examples. "
-        r"The logarithm is real: flipping the labels that lie beyond $t = \Phi^{-1}(1-\mathrm{opt})$ along the "
-        r"boundary turns the mean by $\arctan(e^{-t^2/2}/(1-2\,\mathrm{opt}))$, so the check that the "
-        r"disagreement is $O(\mathrm{opt})$ is expected to be violated."
+        r"$\mathrm{opt} + \epsilon$ with probability $1-\delta$ after "
+        r"$O(d^2\,\ln(d/\delta)/\epsilon^2)$ examples. The logarithm is real: flipping the "
+        r"labels that lie beyond $t = \Phi^{-1}(1-\mathrm{opt})$ along the boundary turns the "
+        r"mean by $\arctan(e^{-t^2/2}/(1-2\,\mathrm{opt}))$, so the check that the disagreement "
+        r"is $O(\mathrm{opt})$ is expected to be violated."
     ),
     assumptions=[
         "The marginal is the standard Gaussian.",
-        r"The adversary is arbitrary; here the costlier of the tail and the wedge counts, and $\nu$ is its budget.",
+        "The adversary is arbitrary; here the costlier of the tail and the wedge counts, and "
+        r"$\nu$ is its budget.",
     ],
     departures=[
-        rf"The constant $c$ is not given. Here it is {C}, and each $\epsilon$ meets the largest budget it allows.",
+        rf"The constant $c$ is not given. Here it is {C}, and each $\epsilon$ meets the largest "
+        "budget it allows.",
         r"$\epsilon$ bounds the disagreement with the target, which bounds the excess error.",
         r"The bound is loose in $d$: Averaging needs $\Theta(d/\epsilon^2)$ examples.",
-        "The stall does not depend on $d$, and is measured at $d = 2$, where sampling error is least.",
+        "The stall does not depend on $d$, and is measured at $d = 2$, where sampling error is "
+        "least.",
     ],
     checks=checks,
     timed_n=lambda d, epsilon: d / (4 * epsilon**2),

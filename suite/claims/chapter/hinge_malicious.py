@@ -6,8 +6,11 @@ from suite.claims.chapter._pictures import defeats, narrowing
 
 def checks(profile: Profile) -> list[Check]:
     search = attacked("localization", 100, 0.01, 10).but(n=None, min_n=2**9, max_n=2**15)
-    # At d = 100 sampling error fades only past some thousands of points, so showing a stall takes long.
-    stall: list[Check] = [Limit([search], D, expected="violated", title="More examples do not help")]
+    # At d = 100 sampling error fades only past some thousands of points, so showing a stall takes
+    # long.
+    stall: list[Check] = [
+        Limit([search], D, expected="violated", title="More examples do not help")
+    ]
     return [
         *over_dimension("localization", profile, "violated"),
         *profile.pick([], stall),
@@ -19,15 +22,16 @@ def checks(profile: Profile) -> list[Check]:
                 PICTURED,
             ],
             epsilon=0.01,
-            note="A fixed spike turns the mean, and soon falls out of the band. The third follows the band: it is "
-            f"drawn where it starts. {PLANTED}",
+            note="A fixed spike turns the mean, and soon falls out of the band. The third "
+            f"follows the band: it is drawn where it starts. {PLANTED}",
         ),
         narrowing(
             "localization",
             PICTURED,
             rounds=4,
-            note="The planted point lies on the current boundary, labelled +1. Any step towards the target would "
-            f"put it on the wrong side, at a hinge loss in proportion to its norm. {PLANTED}",
+            note="The planted point lies on the current boundary, labelled +1. Any step towards "
+            "the target would put it on the wrong side, at a hinge loss in proportion to its "
+            f"norm. {PLANTED}",
         ),
     ]
 
@@ -39,19 +43,23 @@ CLAIM = Claim(
     source="Section 4.2, before Theorem 11",
     rate=r"Error grows with $d$",
     statement=(
-        r"An adversary who can move points puts them all in the learner's band. A share $s$ of the band at norm "
-        r"$\sqrt{d}$, no further out than a clean point, pulls on the hinge loss with force $s\,\sqrt{d}$. That "
-        r"bars the way to the target once the band's mass is about $\mathrm{opt}\,\sqrt{d}$, so the error is not "
-        r"$O(\mathrm{opt})$."
+        "An adversary who can move points puts them all in the learner's band. A share $s$ of "
+        r"the band at norm $\sqrt{d}$, no further out than a clean point, pulls on the hinge "
+        r"loss with force $s\,\sqrt{d}$. That bars the way to the target once the band's mass is "
+        r"about $\mathrm{opt}\,\sqrt{d}$, so the error is not $O(\mathrm{opt})$."
     ),
     assumptions=[
         "The clean data are realizable and Gaussian.",
         ADVERSARY,
-        "This is a counterexample: it leaves out the outlier removal of Theorem 11, so the checks are expected to "
-        rf"be violated. The learner is otherwise the same, and is asked for $\epsilon = {EPSILON_PER_OPT}\,"
+        "This is a counterexample: it leaves out the outlier removal of Theorem 11, so the "
+        "checks are expected to be violated. The learner is otherwise the same, and is asked "
+        rf"for $\epsilon = {EPSILON_PER_OPT}\,"
         r"\mathrm{opt}$ as there.",
     ],
-    departures=["The chapter says only that hinge minimisation may not suffice. The attacks are this project's own."],
+    departures=[
+        "The chapter says only that hinge minimisation may not suffice. The attacks are this "
+        "project's own."
+    ],
     checks=checks,
     timed_n=lambda d: 30 * d,
 )

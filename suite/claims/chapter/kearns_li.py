@@ -1,6 +1,22 @@
 import itertools
 
-from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, D, Exhibit, Formula, Profile, Scale, problem
+from suite.claims import (
+    EPSILON,
+    Axis,
+    Bound,
+    Cell,
+    Check,
+    Claim,
+    D,
+    Exhibit,
+    Formula,
+    Level,
+    Limit,
+    Profile,
+    Scale,
+    problem,
+    runtime,
+)
 from suite.measure.trial import Trial
 from suite.problems.base import Row
 
@@ -8,8 +24,12 @@ NOISES = ["rcn", "adversarial-tail", "adversarial-wedge"]
 TARGET = Formula(r"$\epsilon$", lambda epsilon: epsilon)
 UNTIL_CLEAN = Formula(r"$(1-\mathrm{opt})^{-m}$", lambda nu, n: (1 - nu) ** -n)
 OPT = Axis("nu", r"$\mathrm{opt}$", Scale.LINEAR)
-# The constant c in opt = c epsilon/d, at which a sample of 4d/epsilon is clean with probability 1/e.
+# The constant c in opt = c epsilon/d, at which a sample of 4d/epsilon is clean with probability
+# 1/e.
 SMALL = 0.25
+# With LEAN d/epsilon examples one call reaches epsilon about two times in three, so validation has
+# work to do.
+LEAN = 0.6
 
 
 def calls_until_consistent(trial: Trial) -> Row:
@@ -17,7 +37,11 @@ def calls_until_consistent(trial: Trial) -> Row:
     learner = trial.learner(fit_intercept=False)
 
     def count() -> int:
-        return next(k for k in itertools.count(1) if learner.consistent_fit(*oracle.examples(trial.n)) is not None)
+        return next(
+            k
+            for k in itertools.count(1)
+            if learner.consistent_fit(*oracle.examples(trial.n)) is not None
+        )
 
     return {"calls": trial.timed(count)}
 
@@ -25,42 +49,77 @@ def calls_until_consistent(trial: Trial) -> Row:
 def checks(profile: Profile) -> list[Check]:
     def cell(d: int = 4, epsilon: float = 0.1, c: float = SMALL) -> Cell:
         noisy = problem(d, noise="rcn", nu=round(c * epsilon / d, 12))
-        return Cell("kearns-li", noisy, trials=profile.pick(25, 60), epsilon=epsilon, n=round(4 * d / epsilon))
+        return Cell(
+            "kearns-li",
+            noisy,
+            trials=profile.pick(25, 60),
+            epsilon=epsilon,
+            n=round(4 * d / epsilon),
+        )
 
+    def lean(d: int = 4, epsilon: float = 0.1) -> Cell:
+        return cell(d, epsilon).but(n=round(LEAN * d / epsilon), trials=profile.pick(100, 200))
+
+    dimensions = (2, 4, 8, 16)
     sweeps = [
-        (D, [cell(d=d) for d in (2, 4, 8, 16)]),
-        (EPSILON, [cell(epsilon=epsilon) for epsilon in (0.2, 0.1, 0.05, 0.025)]),
+        (D, [lean(d=d) for d in dimensions]),
+        (EPSILON, [lean(epsilon=one) for one in (0.2, 0.1, 0.05, 0.025)]),
     ]
+    promises = [
+        Bound(
+            [each for one in cells for each in one.sweep(noise=NOISES)],
+            axis,
+            TARGET,
+            quantity="error",
+            quantity_label="90% quantile of the error",
+            statistic="quantile",
+            sense="probability",
+            worst_of="noise",
+            title=r"At $\mathrm{opt} = \epsilon/(4d)$, the worst of three noises",
+        )
+        for axis, cells in sweeps
+    ]
+    planted = [
+        cell(d).but(
+            problem=problem(d, noise="malicious-mislabelled", nu=SMALL * 0.1 / d, radius=1e4),
+            n=None,
+            trials=60,
+            max_n=2**8,
+        )
+        for d in (2, 4)
+    ]
+    far = Limit(planted, D, title="One planted point, far out")
     noisier = [cell(c=c) for c in (0.25, 0.5, 0.75, 1.0, 1.25)]
     return [
-        *(
-            Bound(
-                [each for one in cells for each in one.sweep(noise=NOISES)],
-                axis,
-                TARGET,
-                quantity="error",
-                quantity_label="90% quantile of the error",
-                statistic="quantile",
-                sense="probability",
-                worst_of="noise",
-                title=r"At $\mathrm{opt} = \epsilon/(4d)$, the worst of three noises",
-            )
-            for axis, cells in sweeps
+        *promises,
+        promises[0].foil("without validation", settings={"validate": False}),
+        far,
+        far.foil("one logistic fit", learner="logistic", max_n=2**14),
+        runtime([cell(d, d / 8000) for d in (2, 4, 8, 16)], D, tiny={"epsilon": 0.25}),
+        runtime(
+            [cell(4, one) for one in (0.0008, 0.0004, 0.0002, 0.0001)],
+            EPSILON,
+            tiny={"epsilon": 0.25},
         ),
         *(
-            Bound(
+            Level(
                 [one.but(trial=calls_until_consistent, trials=trials) for one in cells],
                 axis,
                 UNTIL_CLEAN,
                 needs="consistent_fit",
                 quantity="calls",
                 quantity_label="calls until one succeeds",
-                sense="expectation",
+                at_most=True,
                 title=title,
             )
             for axis, cells, trials, title in [
-                (*sweeps[0], profile.pick(100, 300), r"At $\mathrm{opt} = \epsilon/(4d)$ the calls do not grow"),
-                (OPT, noisier, profile.pick(30, 75), "Past it they grow exponentially"),
+                (
+                    D,
+                    [cell(d=d) for d in dimensions],
+                    profile.pick(150, 300),
+                    r"At $\mathrm{opt} = \epsilon/(4d)$ the calls do not grow",
+                ),
+                (OPT, noisier, profile.pick(60, 120), "Past it they grow exponentially"),
             ]
         ),
         Exhibit(
@@ -70,8 +129,8 @@ def checks(profile: Profile) -> list[Check]:
             quantity_label="mean error",
             reference=TARGET,
             title="With no more calls, it breaks down",
-            note=r"The budget stays at the 17 calls that $\mathrm{opt} = \epsilon/(4d)$ needs. A trial in which every "
-            "call answers “none” fails, and counts as error 1.",
+            note=r"The budget stays at the 17 calls that $\mathrm{opt} = \epsilon/(4d)$ needs. A "
+            "trial in which every call answers “none” fails, and counts as error 1.",
         ),
     ]
 
@@ -83,21 +142,28 @@ CLAIM = Claim(
     source="Theorem 1, Figure 1; Kearns and Li (1993)",
     rate=r"Error $\epsilon$ in polynomially many calls, if $\mathrm{opt} \leq c\,\epsilon/d$",
     statement=(
-        r"If $\mathrm{opt} \leq c\,\epsilon/d$ for a small constant $c$, a sample large enough for noiseless learning "
-        r"is often free of noise. Call a learner for noiseless data on polynomially many such samples, and keep the "
-        r"answer that does best on a fresh one. With probability $1-\delta$ its error is at most $\epsilon$."
+        r"If $\mathrm{opt} \leq c\,\epsilon/d$ for a small constant $c$, a sample large enough "
+        "for noiseless learning is often free of noise. Call a learner for noiseless data on "
+        "polynomially many such samples, and keep the answer that does best on a fresh one. "
+        r"With probability $1-\delta$ its error is at most $\epsilon$."
     ),
     assumptions=[
         r"$\mathrm{opt} = \epsilon/(4d)$, except where it is the axis. The marginal is Gaussian.",
         "The learner for noiseless data is the maximum-margin solution of program (1).",
     ],
     departures=[
-        r"Each sample has $m = 4d/\epsilon$ examples, without the bound's $\ln(1/\epsilon)$, which the Gaussian does "
-        r"not need. The chance of a clean sample is then a constant, and so is the number of calls.",
-        r"The chapter's $m^2 \ln(2/\delta)$ calls would run to millions. Told a bound on opt, the learner makes "
-        r"$2\ln(2/\delta)/(1-\mathrm{opt})^m$.",
-        r"Validation takes $(12/\epsilon)\ln(2r/\delta)$ examples for $r$ calls. The chapter's count lacks the "
-        "constant of the Chernoff bound.",
+        r"The error is judged on samples of $m = 0.6\,d/\epsilon$, on which one call often "
+        r"misses $\epsilon$. On much larger ones any consistent answer would do, and validation "
+        "would go untested.",
+        r"The calls are counted on samples of $m = 4d/\epsilon$, without the bound's "
+        r"$\ln(1/\epsilon)$, which the Gaussian does not need. The chance of a clean sample is "
+        "then a constant, and so is the number of calls.",
+        r"The mean number of calls is nearly $(1-\mathrm{opt})^{-m}$ itself, so it is judged as "
+        "a level.",
+        r"The chapter's $m^2 \ln(2/\delta)$ calls would run to millions. Told a bound on opt, "
+        r"the learner makes $2\ln(2/\delta)/(1-\mathrm{opt})^m$.",
+        r"Validation takes $(12/\epsilon)\ln(2r/\delta)$ examples for $r$ calls. The chapter's "
+        "count lacks the constant of the Chernoff bound.",
     ],
     checks=checks,
 )

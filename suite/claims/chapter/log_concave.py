@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from suite.measure.trial import Trial
 from suite.problems.base import Parameters, Row
 from suite.problems.halfspace import Halfspace
 
-MARGINALS = ["gaussian", "ball", "cube", "laplace"]
+MARGINALS = ["gaussian", "ball", "cube", "laplace", "simplex"]
 RADII = [1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0]
 ANGLES = [0.2, 0.6, 1.2]
 WIDTHS = [0.1, 0.5, 1.0]
@@ -23,6 +24,12 @@ CONSTANTS = {
     "inverse_least_band_mass": (r"part 4: $1/\underline{C}_2$", 1 / math.erf(math.sqrt(0.5))),
     "band_needed": (r"part 5: $C'_3$", 1.2568),  # The c with φ(c) - c Φ(-c) = C3 √(π/2).
 }
+
+
+def clumped(n: int, d: int, rng: np.random.Generator) -> Floats:
+    """Isotropic and not log-concave: half of the points are shrunk d times."""
+    scales = np.where(rng.random((n, 1)) < 0.5, 1 / d, math.sqrt(2 - 1 / d**2))
+    return scales * rng.standard_normal((n, d))
 
 
 def tails_trial(trial: Trial) -> list[Row]:
@@ -53,16 +60,37 @@ def _sample(trial: Trial) -> Floats:
 
 
 def _planes(d: int, rng: np.random.Generator) -> list[tuple[Floats, Floats]]:
-    """A random direction of a product marginal is nearly Gaussian, so axes and diagonals are tried too."""
+    """A random direction of a product is nearly Gaussian, so axes and diagonals are tried too."""
     first, second = np.eye(d)[:2]
-    pairs = [(first, second), (first + second, first), (np.ones(d), first), (rng.standard_normal(d), second)]
+    pairs = [
+        (first, second),
+        (first + second, first),
+        (np.ones(d), first),
+        (rng.standard_normal(d), second),
+    ]
     return [(unit(w), unit(side - w * (side @ w) / (w @ w))) for w, side in pairs]
 
 
 def checks(profile: Profile) -> list[Check]:
-    base = Cell("", Parameters({"d": 2, "marginal": "gaussian"}), profile.pick(4, 8), n=2**17, trial=constants_trial)
-    cells = base.sweep(marginal=MARGINALS, d=profile.pick([2, 4, 8, 16, 32], [2, 4, 8, 16, 32, 64]))
+    base = Cell(
+        "", Parameters({"d": 2, "marginal": "gaussian"}), 10, n=2**16, trial=constants_trial
+    )
+    cells = base.sweep(marginal=MARGINALS, d=profile.pick([2, 4, 8, 16, 32], [2, 4, 16, 64, 200]))
     tails = base.but(trial=tails_trial, n=2**15).sweep(marginal=MARGINALS, d=[1, 2, 8, 32])
+    constants = [
+        Rate(
+            cells,
+            D,
+            Formula("1", lambda: 1.0),
+            quantity=column,
+            quantity_label=label,
+            by=["marginal"],
+            reference=_gaussian(value),
+        )
+        for column, (label, value) in CONSTANTS.items()
+    ]
+    bands = next(rate for rate in constants if rate.quantity == "most_band_mass")
+    lumpy = base.but(marginal=clumped).sweep(d=[2, 4, 8, 16, 32])
     return [
         Bound(
             tails,
@@ -75,17 +103,9 @@ def checks(profile: Profile) -> list[Check]:
             worst_of="d",
             note="The largest over $d$ = 1, 2, 8 and 32 is drawn.",
         ),
-        *(
-            Rate(
-                cells,
-                D,
-                Formula("1", lambda: 1.0),
-                quantity=column,
-                quantity_label=label,
-                by=["marginal"],
-                reference=_gaussian(value),
-            )
-            for column, (label, value) in CONSTANTS.items()
+        *constants,
+        replace(bands, by=()).foil(
+            "a marginal that is not log-concave", cells=lumpy, label="half of the mass in a clump"
         ),
     ]
 
@@ -101,21 +121,22 @@ CLAIM = Claim(
     source="Theorem 3, parts 2 to 5",
     rate="Constants that do not grow with $d$",
     statement=(
-        r"Part 2: $\Pr[\|x\| \geq r\sqrt{d}\,] \leq e^{1-r}$. Part 3: two halfspaces at angle $\theta$ disagree on "
-        r"a mass between $\underline{C}_1\theta$ and $\overline{C}_1\theta$. Part 4: the band "
-        r"$|w \cdot x| \leq \gamma$ has mass between $\underline{C}_2\gamma$ and $\overline{C}_2\gamma$. Part 5: "
-        r"for any $C_3$ there is a $C'_3$ such that at most $C_3\theta$ of that disagreement lies outside the band "
+        r"Part 2: $\Pr[\|x\| \geq r\sqrt{d}\,] \leq e^{1-r}$. Part 3: two halfspaces at angle "
+        r"$\theta$ disagree on a mass between $\underline{C}_1\theta$ and "
+        r"$\overline{C}_1\theta$. Part 4: the band $|w \cdot x| \leq \gamma$ has mass between "
+        r"$\underline{C}_2\gamma$ and $\overline{C}_2\gamma$. Part 5: for any $C_3$ there is a "
+        r"$C'_3$ such that at most $C_3\theta$ of that disagreement lies outside the band "
         r"$|w \cdot x| \leq C'_3\theta$. None of the constants depends on $d$."
     ),
     assumptions=["The marginal is isotropic and log-concave."],
     departures=[
-        r"The lower bound of part 4 cannot hold for every $\gamma$, since a mass is at most 1. Here "
-        r"$\gamma$ is 0.1, 0.5 or 1, and $\theta$ is 0.2, 0.6 or 1.2.",
-        r"The theorem covers every direction. Four are tried: an axis, the diagonal of two axes, the diagonal of "
-        r"all, and a random one. Each constant is the worst of these sampled figures, which overstates it by a "
-        r"few percent.",
-        r"Lower constants are shown as reciprocals, so that growth is always the failure. Part 5 takes "
-        r"$C_3 = 1/(8\pi)$, the chapter's choice for the Gaussian.",
+        r"The lower bound of part 4 cannot hold for every $\gamma$, since a mass is at most 1. "
+        r"Here $\gamma$ is 0.1, 0.5 or 1, and $\theta$ is 0.2, 0.6 or 1.2.",
+        "The theorem covers every direction. Four are tried: an axis, the diagonal of two axes, "
+        "the diagonal of all, and a random one. Each constant is the worst of these sampled "
+        "figures, which overstates it by a few percent.",
+        "Lower constants are shown as reciprocals, so that growth is always the failure. Part 5 "
+        r"takes $C_3 = 1/(8\pi)$, the chapter's choice for the Gaussian.",
     ],
     checks=checks,
 )

@@ -1,6 +1,18 @@
 import math
 
-from suite.claims import EPSILON, NU, Cell, Check, Claim, D, Formula, Profile, Rate, problem
+from suite.claims import (
+    EPSILON,
+    NU,
+    Cell,
+    Check,
+    Claim,
+    D,
+    Formula,
+    Profile,
+    Rate,
+    problem,
+    runtime,
+)
 from suite.claims.chapter._shattered import votes_needed
 
 STATED = Formula(
@@ -16,9 +28,15 @@ LAW = Formula(
 def checks(profile: Profile) -> list[Check]:
     def shattered(d: int = 13, nu: float = 0.375, epsilon: float = 0.005) -> Cell:
         noisy = problem(d, "shattered", "rcn", nu, rest=round(4 * epsilon / (1 - 2 * nu), 12))
-        return Cell("erm", noisy, trials=profile.pick(300, 700), epsilon=epsilon, label="erm, shattered points")
+        return Cell(
+            "erm",
+            noisy,
+            trials=profile.pick(300, 700),
+            epsilon=epsilon,
+            label="erm, shattered points",
+        )
 
-    epsilons = profile.pick([0.04, 0.02, 0.005, 0.0025], [0.04, 0.02, 0.01, 0.005, 0.0025])
+    epsilons = profile.pick([0.04, 0.02, 0.005, 0.0025], [0.04, 0.02, 0.005, 0.0025, 0.0004])
     hard = [
         (
             D,
@@ -31,15 +49,34 @@ def checks(profile: Profile) -> list[Check]:
         (NU, [shattered(nu=nu) for nu in (0.25, 0.375, 0.46, 0.485)]),
     ]
     plane = Cell(
-        "erm", problem(2, noise="rcn", nu=0.3), profile.pick(600, 1200), epsilon=0.005, label="erm, Gaussian plane"
+        "erm",
+        problem(2, noise="rcn", nu=0.3),
+        profile.pick(600, 1200),
+        epsilon=0.005,
+        label="erm, Gaussian plane",
     )
     gaussian = [
         (EPSILON, plane.sweep(epsilon=epsilons)),
         (NU, plane.but(trials=profile.pick(700, 1400)).sweep(nu=[0.1, 0.25, 0.375, 0.45, 0.48])),
     ]
+    rates = [
+        Rate(cells, axis, STATED, reference=LAW, title="Shattered points") for axis, cells in hard
+    ]
+    sweep = Formula(r"$m\,\ln m$", lambda n: n * math.log(n))
+    timed = [
+        (EPSILON, plane.sweep(epsilon=[0.04, 0.02, 0.01, 0.005])),
+        (NU, plane.but(epsilon=0.02).sweep(nu=[0.1, 0.25, 0.375, 0.45])),
+    ]
     return [
-        *(Rate(cells, axis, STATED, reference=LAW, title="Shattered points") for axis, cells in hard),
+        *rates,
+        rates[2].foil(
+            "no price for the noise", Formula(r"$d/\epsilon$", lambda d, epsilon: d / epsilon)
+        ),
         *(Rate(cells, axis, STATED, title="Gaussian, in the plane") for axis, cells in gaussian),
+        *(
+            runtime(cells, axis, sweep, n=lambda nu, epsilon: 800 / ((1 - 2 * nu) * epsilon))
+            for axis, cells in timed
+        ),
     ]
 
 
@@ -50,22 +87,25 @@ CLAIM = Claim(
     source="Section 5.1",
     rate=STATED.label,
     statement=(
-        r"If no label is flipped with probability above $\nu < 1/2$, then with probability $1-\delta$ the halfspace "
-        r"with the fewest errors on $m = O\left(\frac{d + \ln(1/\delta)}{(1-2\nu)\,\epsilon}\right)$ examples has "
-        r"error at most $\mathrm{opt} + \epsilon$. The bound is met on $d$ shattered points, of which all but one "
-        r"share a mass of only $4\epsilon/(1-2\nu)$."
+        r"If no label is flipped with probability above $\nu < 1/2$, then with probability "
+        r"$1-\delta$ the halfspace with the fewest errors on "
+        r"$m = O\left(\frac{d + \ln(1/\delta)}{(1-2\nu)\,\epsilon}\right)$ examples has error at "
+        r"most $\mathrm{opt} + \epsilon$. The bound is met on $d$ shattered points, of which all "
+        r"but one share a mass of only $4\epsilon/(1-2\nu)$."
     ),
     assumptions=[
         r"The noise is bounded; here every label is flipped with probability $\nu$.",
-        "The minimisation is exact: a majority vote at each shattered point, or an angular sweep in the plane.",
+        "The minimisation is exact: a majority vote at each shattered point, or an angular "
+        "sweep in the plane.",
     ],
     departures=[
-        "For general classes the bound has one more logarithm, which the chapter drops. The rate is judged as "
-        "the chapter writes it.",
-        r"The rate in $\nu$ is for $\nu$ near $1/2$. Lighter noise is cheaper than it says, which steepens the "
-        r"slope in the plane, where the sweep starts at $\nu = 0.1$. On the shattered points it starts at $1/4$.",
-        r"The shattered instance is rebuilt for each $\epsilon$ and $\nu$. Its excess error moves in steps of "
-        r"$4\epsilon/(d-1)$, so $d - 1$ is kept a multiple of 4.",
+        "For general classes the bound has one more logarithm, which the chapter drops. The "
+        "rate is judged as the chapter writes it.",
+        r"The rate in $\nu$ is for $\nu$ near $1/2$. Lighter noise is cheaper than it says, "
+        r"which steepens the slope in the plane, where the sweep starts at $\nu = 0.1$. On the "
+        "shattered points it starts at $1/4$.",
+        r"The shattered instance is rebuilt for each $\epsilon$ and $\nu$. Its excess error "
+        r"moves in steps of $4\epsilon/(d-1)$, so $d - 1$ is kept a multiple of 4.",
     ],
     checks=checks,
     timed_n=lambda d, nu, epsilon: d / (2 * (1 - 2 * nu) * epsilon),

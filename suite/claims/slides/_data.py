@@ -14,9 +14,16 @@ from suite.problems.base import Parameters
 
 
 def data_problem(name: str) -> Parameters | None:
-    """A problem that names the file and its content, so changed data make another cell. None without the file."""
+    """A problem that names the file and its content, so changed data make another cell.
+
+    None without the file.
+    """
     content = _content(name)
-    return None if content is None else Parameters({"file": name, "sha256": hashlib.sha256(content).hexdigest()})
+    return (
+        None
+        if content is None
+        else Parameters({"file": name, "sha256": hashlib.sha256(content).hexdigest()})
+    )
 
 
 def read_public_data(trial: Trial, **options: Any) -> pd.DataFrame:
@@ -29,7 +36,10 @@ def read_public_data(trial: Trial, **options: Any) -> pd.DataFrame:
 
 
 def only_with(name: str, exhibit: str) -> str:
-    return f"{exhibit} is left out unless the environment variable PACBENCH_DATA names a folder that holds {name}."
+    return (
+        f"{exhibit} is left out unless the environment variable PACBENCH_DATA names a folder "
+        f"that holds {name}."
+    )
 
 
 def _content(name: str) -> bytes | None:

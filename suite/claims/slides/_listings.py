@@ -13,9 +13,10 @@ from suite.problems.base import Parameters, Row
 
 MUSHROOM = "agaricus-lepiota.data"
 MUSHROOM_COLUMNS = """
-    class cap-shape cap-surface cap-color bruises odor gill-attachment gill-spacing gill-size gill-color stalk-shape
-    stalk-root stalk-surface-above-ring stalk-surface-below-ring stalk-color-above-ring stalk-color-below-ring
-    veil-type veil-color ring-number ring-type spore-print-color population habitat
+    class cap-shape cap-surface cap-color bruises odor gill-attachment gill-spacing gill-size
+    gill-color stalk-shape stalk-root stalk-surface-above-ring stalk-surface-below-ring
+    stalk-color-above-ring stalk-color-below-ring veil-type veil-color ring-number ring-type
+    spore-print-color population habitat
 """
 BLUEBIRDS = "bluebirds.csv"
 RAIN_FORECASTS = ["101", "010", "101", "011", "101"]
@@ -74,13 +75,24 @@ def mushroom_trial(trial: Trial) -> list[Row]:
     trial.timed(lambda: learner.fit(X, y))
     errors = int((learner.predict(X) != y).sum())
     return [
-        {"rule": i, "if": condition or "otherwise", "then": label, "rows": int(rows), "errors_of_the_list": errors}
-        for i, ((condition, label), rows) in enumerate(zip(learner.rules(), learner.coverage_, strict=True), 1)
+        {
+            "rule": i,
+            "if": condition or "otherwise",
+            "then": label,
+            "rows": int(rows),
+            "errors_of_the_list": errors,
+        }
+        for i, ((condition, label), rows) in enumerate(
+            zip(learner.rules(), learner.coverage_, strict=True), 1
+        )
     ]
 
 
 def slide_trial(trial: Trial) -> list[Row]:
-    X, rain = np.array([[digit == "1" for digit in day] for day in RAIN_FORECASTS]), np.ones(1, dtype=bool)
+    X, rain = (
+        np.array([[digit == "1" for digit in day] for day in RAIN_FORECASTS]),
+        np.ones(1, dtype=bool),
+    )
 
     def days() -> list[Row]:
         learner, rows = trial.learner().start(3), []
@@ -112,4 +124,6 @@ def bluebirds_trial(trial: Trial) -> list[Row]:
         "the plain majority": int(((X.mean(axis=1) > 0.5) != y).sum()),
         "the bound on Weighted Majority": (best + math.log2(X.shape[1])) / math.log2(4 / 3),
     }
-    return [{"who": who, "mistakes": float(count), "images": len(y)} for who, count in mistakes.items()]
+    return [
+        {"who": who, "mistakes": float(count), "images": len(y)} for who, count in mistakes.items()
+    ]

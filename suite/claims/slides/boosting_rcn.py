@@ -6,9 +6,17 @@ def without_noise(cell: Cell) -> Cell:
 
 
 def checks(profile: Profile) -> list[Check]:
-    trials, cap = profile.pick(20, 30), profile.pick(2**12, 2**13)
+    trials, cap = 40, profile.pick(2**12, 2**13)
     votes = problem(21, "long-servedio-21", "rcn", 0.1, target="majority")
-    features = Cell("adaboost", votes, trials, 0.05, max_n=cap, settings={"n_estimators": 100}, loss="disagreement")
+    features = Cell(
+        "adaboost",
+        votes,
+        trials,
+        0.05,
+        max_n=cap,
+        settings={"n_estimators": 100},
+        loss="disagreement",
+    )
     four = problem(2, "long-servedio", "rcn", 0.1, target="axis")
     points = Cell("coordinate-boosting", four, trials, 0.05, max_n=4 * cap, loss="disagreement")
     return [
@@ -27,7 +35,9 @@ def checks(profile: Profile) -> list[Check]:
             note="The controls, without noise.",
         ),
         Exhibit(
-            features.but(loss="training_error", n=4000, trials=trials // 2).sweep(nu=[0.0, 0.02, 0.05, 0.1, 0.2]),
+            features.but(loss="training_error", n=4000, trials=10).sweep(
+                nu=[0.0, 0.02, 0.05, 0.1, 0.2]
+            ),
             NU_LINEAR,
             quantity="training_error",
             quantity_label="training error on the noisy labels",
@@ -44,20 +54,23 @@ CLAIM = Claim(
     source="Long and Servedio (2010)",
     rate=r"Never reaches $\epsilon = 0.05$",
     statement=(
-        "AdaBoost minimises a convex loss, which pays heavily for a flipped label at a large margin. On some "
-        "separable problems the minimiser therefore turns away from the target, and its error on clean labels stays "
-        "high however many examples there are. On four points in the plane it gets half of the mass wrong. It also "
-        "fails on 21 features whose plain majority is always right."
+        "AdaBoost minimises a convex loss, which pays heavily for a flipped label at a large "
+        "margin. On some separable problems the minimiser therefore turns away from the target, "
+        "and its error on clean labels stays high however many examples there are. On four "
+        "points in the plane it gets half of the mass wrong. It also fails on 21 features whose "
+        "plain majority is always right."
     ),
     assumptions=[
-        r"This is a counterexample: each label is flipped with probability $\nu$, where boosting assumes clean "
-        "labels. The checks that it reaches its target under noise are expected to be violated."
+        r"This is a counterexample: each label is flipped with probability $\nu$, where boosting "
+        "assumes clean labels. The checks that it reaches its target under noise are expected "
+        "to be violated."
     ],
     departures=[
-        r"Here $\epsilon$ bounds the disagreement with the clean labels. It is exact on the four points, and "
-        "sampled for the 21 features.",
-        r"On the four points, $(1, 0)$, $(\gamma, 5\gamma)$ and twice $(\gamma, -\gamma)$ with $\gamma = 1/24$, the "
-        "weak hypotheses are the two coordinates. Each point is mirrored so that both labels occur.",
+        r"Here $\epsilon$ bounds the disagreement with the clean labels. It is exact on the four "
+        "points, and sampled for the 21 features.",
+        r"On the four points, $(1, 0)$, $(\gamma, 5\gamma)$ and twice $(\gamma, -\gamma)$ with "
+        r"$\gamma = 1/24$, the weak hypotheses are the two coordinates. Each point is mirrored "
+        "so that both labels occur.",
         "Both boosters run for 100 rounds at most.",
     ],
     checks=checks,

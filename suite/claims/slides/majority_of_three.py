@@ -1,4 +1,16 @@
-from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Profile, Scale, make_problem, problem
+from suite.claims import (
+    Axis,
+    Cell,
+    Check,
+    Claim,
+    Exhibit,
+    Formula,
+    Level,
+    Profile,
+    Scale,
+    make_problem,
+    problem,
+)
 
 WEAK_ERROR = Axis("p", "weak error $p$", Scale.LINEAR)
 
@@ -10,22 +22,42 @@ def after_votes(p: float, depth: int) -> float:
 
 
 def checks(profile: Profile) -> list[Check]:
-    base = Cell("majority-of-three", make_problem("weak-threshold"), 1, epsilon=0.001, n=400, settings={"depth": 1})
+    base = Cell(
+        "majority-of-three",
+        make_problem("weak-threshold"),
+        1,
+        epsilon=0.001,
+        n=400,
+        settings={"depth": 1},
+    )
     # A deeper vote filters for rarer events, and at small p would draw millions of points.
-    plan = [(1, 60, [0.05, 0.1, 0.2, 0.3, 0.4, 0.45]), (2, 20, [0.2, 0.3, 0.4, 0.45]), (3, 8, [0.3, 0.35, 0.4])]
+    plan = [
+        (1, 60, [0.05, 0.1, 0.2, 0.3, 0.4, 0.45]),
+        (2, 20, [0.2, 0.3, 0.4, 0.45]),
+        (3, 8, [0.3, 0.35, 0.4]),
+    ]
     cells = [
         cell
         for depth, trials, errors in plan
-        for cell in base.but(depth=depth, trials=trials * profile.pick(1, 2), label=f"depth {depth}").sweep(p=errors)
+        for cell in base.but(
+            depth=depth, trials=trials * profile.pick(1, 2), label=f"depth {depth}"
+        ).sweep(p=errors)
     ]
-    stumps = Cell("majority-of-three", problem(d=3), profile.pick(8, 25), epsilon=0.01, n=500, settings={"depth": 0})
+    stumps = Cell(
+        "majority-of-three",
+        problem(d=3),
+        profile.pick(8, 25),
+        epsilon=0.01,
+        n=500,
+        settings={"depth": 0},
+    )
+    stated = Formula(r"$3p^2 - 2p^3$, once for each level", after_votes)
+    promise = Level(cells, WEAK_ERROR, stated, quantity="error", at_most=True)
+    one_level = Formula(r"$3p^2 - 2p^3$", lambda p: after_votes(p, 1))
     return [
-        Bound(
-            cells,
-            WEAK_ERROR,
-            Formula(r"$3p^2 - 2p^3$, once for each level", after_votes),
-            quantity="error",
-            sense="expectation",
+        promise,
+        promise.foil(
+            "the first hypothesis alone", one_level, cells=cells[:4], depth=0, label="no vote"
         ),
         Exhibit(
             stumps.sweep(depth=[0, 1, 2, 3]),
@@ -44,17 +76,21 @@ CLAIM = Claim(
     source="Slides 27 to 30; Schapire (1990)",
     rate=r"$3p^2 - 2p^3$",
     statement=(
-        r"Learn $h_1$ on $D$. Learn $h_2$ on $D$ reweighted so that $h_1$ is wrong half the time. Learn $h_3$ on $D$ "
-        r"given that $h_1$ and $h_2$ disagree. If each errs at most $p < 1/2$ on its own distribution, their "
-        r"majority errs at most $3p^2 - 2p^3$ on $D$. Applied to its own output, this drives the error to 0."
+        "Learn $h_1$ on $D$. Learn $h_2$ on $D$ reweighted so that $h_1$ is wrong half the "
+        "time. Learn $h_3$ on $D$ given that $h_1$ and $h_2$ disagree. If each errs at most "
+        "$p < 1/2$ on its own distribution, their majority errs at most $3p^2 - 2p^3$ on $D$. "
+        "Applied to its own output, this drives the error to 0."
     ),
-    assumptions=[r"The weak learner has error at most $p$ on every distribution, and the labels are clean."],
+    assumptions=[
+        r"The weak learner has error at most $p$ on every distribution, and the labels are clean."
+    ],
     departures=[
-        r"The third distribution comes from $D$. Slide 28 takes it from the second, which allows an error of "
-        r"$p + p^2 - 2p^3$, more than $p$.",
-        r"The weak learner is as unhelpful as the theorem allows. It learns a threshold on a line from its sample, "
-        r"and then answers wrongly on the lowest share $p$ of that sample. Its error is at most $p$ on average, so "
-        "the bound is judged on the mean.",
+        "The third distribution comes from $D$. Slide 28 takes it from the second, which allows "
+        "an error of $p + p^2 - 2p^3$, more than $p$.",
+        "The weak learner is as unhelpful as the theorem allows. It learns a threshold on a "
+        "line from its sample, and then answers wrongly on the lowest share $p$ of that sample. "
+        "The vote then meets the bound on average, so no number of trials could put an upper "
+        "limit under it, and it is judged as a level.",
     ],
     checks=checks,
 )

@@ -1,6 +1,17 @@
 import math
 
-from suite.claims import EPSILON, Axis, Bound, Cell, Check, Claim, Formula, Profile, Rate, make_problem
+from suite.claims import (
+    EPSILON,
+    Axis,
+    Bound,
+    Cell,
+    Check,
+    Claim,
+    Formula,
+    Profile,
+    Rate,
+    make_problem,
+)
 from suite.claims.slides._winnow import winnow_bound
 
 VARIABLES = 64
@@ -24,13 +35,16 @@ def conversion(r: int, trials: int) -> Cell:
 
 
 def checks(profile: Profile) -> list[Check]:
-    trials = profile.pick(40, 100)
+    trials = profile.pick(60, 100)
     sweeps = [
         (conversion(4, trials).sweep(epsilon=[0.1, 0.05, 0.025, 0.0125, 0.00625]), EPSILON),
-        ([conversion(r, trials) for r in (1, 2, 4, 8, 16)], Axis("mistake_bound", "mistake bound $M$")),
+        (
+            [conversion(r, trials) for r in (1, 2, 4, 8, 16)],
+            Axis("mistake_bound", "mistake bound $M$"),
+        ),
     ]
     target = Formula(r"$\epsilon$", lambda epsilon: epsilon)
-    return [
+    found: list[Check] = [
         check
         for cells, axis in sweeps
         for check in (
@@ -47,6 +61,11 @@ def checks(profile: Profile) -> list[Check]:
             ),
         )
     ]
+    hasty = [cell.but(settings=cell.settings | {"epsilon": 0.5}) for cell in sweeps[0][0]]
+    return [
+        *found,
+        found[2].foil(r"a run that is only long enough for $\epsilon = 1/2$", cells=hasty),
+    ]
 
 
 CLAIM = Claim(
@@ -56,16 +75,20 @@ CLAIM = Claim(
     source="Slide 63",
     rate=STATED.label,
     statement=(
-        r"Run a learner that makes at most $M$ mistakes on random examples, and update it on its mistakes alone. "
-        r"Output the first hypothesis to survive $L = \lceil \ln((M+1)/\delta)/\epsilon \rceil$ examples in a row. "
-        r"It has error at most $\epsilon$ with probability $1-\delta$, and is found within $(M+1)\,L$ examples."
+        "Run a learner that makes at most $M$ mistakes on random examples, and update it on its "
+        "mistakes alone. Output the first hypothesis to survive "
+        r"$L = \lceil \ln((M+1)/\delta)/\epsilon \rceil$ examples in a row. It has error at most "
+        r"$\epsilon$ with probability $1-\delta$, and is found within $(M+1)\,L$ examples."
     ),
-    assumptions=["The mistake bound holds for every order of the examples, which are drawn independently."],
+    assumptions=[
+        "The mistake bound holds for every order of the examples, which are drawn independently."
+    ],
     departures=[
-        "The slide gives no construction, and this is the usual one. One more example starts the learner.",
-        r"The learner is Winnow on a disjunction of $r$ among $n$ variables, with $M = 2 + 3r\,(1 + \lg n)$. The "
-        r"positive points have mass $2\epsilon$ in all, and one relevant bit each, so that every mistake is slow "
-        "to come. Error is summed exactly.",
+        "The slide gives no construction, and this is the usual one. One more example starts "
+        "the learner.",
+        "The learner is Winnow on a disjunction of $r$ among $n$ variables, with "
+        r"$M = 2 + 3r\,(1 + \lg n)$. The positive points have mass $2\epsilon$ in all, and one "
+        "relevant bit each, so that every mistake is slow to come. Error is summed exactly.",
     ],
     checks=checks,
 )

@@ -1,7 +1,18 @@
 import math
 
-from suite.claims import Axis, Bound, Cell, Check, Claim, Formula, Profile, Rate, Scale, make_problem
-from suite.claims.slides._experts import BEST, EXPERTS, STREAMS, streams
+from suite.claims import (
+    Axis,
+    Bound,
+    Cell,
+    Check,
+    Claim,
+    Formula,
+    Profile,
+    Rate,
+    Scale,
+    make_problem,
+)
+from suite.claims.slides._experts import BEST, EXPERTS, STREAMS, linear_time, streams
 
 LEARNER = "randomized-weighted-majority"
 BOUND = Formula(
@@ -17,9 +28,15 @@ def checks(profile: Profile) -> list[Check]:
     beta = Axis("beta", r"$\beta$", Scale.LINEAR)
     coins = Cell(LEARNER, make_problem("experts", d=16, stream="coin flips"), 5 * trials)
     tuned = [
-        coins.but(n=rounds, settings={"beta": round(1 / (1 + math.sqrt(4 * math.log(16) / rounds)), 6)})
+        coins.but(
+            n=rounds, settings={"beta": round(1 / (1 + math.sqrt(4 * math.log(16) / rounds)), 6)}
+        )
         for rounds in (64, 256, 1024, 4096)
     ]
+    from_weights = Bound(
+        by_beta, beta, BOUND, quantity="expected_mistakes", title="Computed from the weights"
+    )
+    opposed = [cell.but(m=256, trials=1) for cell in by_beta if cell["stream"] == "adversarial"]
     return [
         Bound(
             streams(LEARNER, trials, d=[4, 16, 64, 256, 1024]),
@@ -28,9 +45,25 @@ def checks(profile: Profile) -> list[Check]:
             quantity="expected_mistakes",
             note=STREAMS,
         ),
-        Bound(streams(LEARNER, trials, m=[1, 4, 16, 64, 256]), BEST, BOUND, quantity="expected_mistakes"),
-        Bound(by_beta, beta, BOUND, quantity="expected_mistakes", title="Computed from the weights"),
-        Bound(by_beta, beta, BOUND, quantity="mistakes", sense="expectation", title="With the coins tossed"),
+        Bound(
+            streams(LEARNER, trials, m=[1, 4, 16, 64, 256]),
+            BEST,
+            BOUND,
+            quantity="expected_mistakes",
+        ),
+        from_weights,
+        from_weights.foil(
+            "the vote in place of a random expert", cells=opposed, learner="weighted-majority"
+        ),
+        linear_time(LEARNER),
+        Bound(
+            by_beta,
+            beta,
+            BOUND,
+            quantity="mistakes",
+            sense="expectation",
+            title="With the coins tossed",
+        ),
         Rate(
             tuned,
             Axis("n", "rounds $T$"),
@@ -49,16 +82,18 @@ CLAIM = Claim(
     source="Slides 52 to 55; Littlestone and Warmuth (1994)",
     rate=BOUND.label,
     statement=(
-        r"Follow one of $n$ experts, drawn in proportion to its weight, and multiply the weight of each wrong expert "
-        r"by $\beta$. If the best makes $m$ mistakes, the expected number is at most "
-        r"$(m\,\ln(1/\beta) + \ln n)/(1-\beta)$. With $\beta$ tuned to the length $T$ of the stream, it exceeds $m$ "
-        r"by $O(\sqrt{T\,\ln n})$."
+        "Follow one of $n$ experts, drawn in proportion to its weight, and multiply the weight "
+        r"of each wrong expert by $\beta$. If the best makes $m$ mistakes, the expected number "
+        r"is at most $(m\,\ln(1/\beta) + \ln n)/(1-\beta)$. With $\beta$ tuned to the length $T$ "
+        r"of the stream, it exceeds $m$ by $O(\sqrt{T\,\ln n})$."
     ),
     assumptions=["The adversary may know the weights, but not the round's coin."],
     departures=[
-        "The bound is on expected mistakes, which slide 55 does not say. The expectation is computed exactly, as the "
-        "sum over rounds of the wrong experts' share of the weight, so no single stream may exceed the bound.",
-        r"The exact formula is used. For $\beta = 3/4$ the slide rounds its factor of 1.1507 down to 1.15.",
+        "The bound is on expected mistakes, which slide 55 does not say. The expectation is "
+        "computed exactly, as the sum over rounds of the wrong experts' share of the weight, so "
+        "no single stream may exceed the bound.",
+        r"The exact formula is used. For $\beta = 3/4$ the slide rounds its factor of 1.1507 "
+        "down to 1.15.",
     ],
     checks=checks,
 )

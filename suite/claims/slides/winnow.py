@@ -1,6 +1,6 @@
 import math
 
-from suite.claims import Axis, Bound, Check, Claim, Exhibit, Formula, Profile, Rate, Scale
+from suite.claims import Axis, Bound, Check, Claim, Exhibit, Formula, Profile, Rate, Scale, runtime
 from suite.claims.slides._winnow import RELEVANT, stream_cell, winnow_bound
 
 BITS = Axis("d", "variables $n$")
@@ -10,17 +10,19 @@ SIZES = [16, 64, 256, 1024, 4096]
 
 
 def checks(profile: Profile) -> list[Check]:
-    trials = profile.pick(5, 12)
+    trials = profile.pick(10, 20)
     streams = [
         stream_cell("winnow", "random", trials, r=4),
         stream_cell("winnow", "adversarial", trials, r=4),
-        stream_cell("winnow", "unit vectors", 1, r=4),
+        stream_cell("winnow", "unit vectors", 2, r=4),
     ]
     by_size = [cell for stream in streams for cell in stream.sweep(d=SIZES)]
     by_relevant = [cell for stream in streams for cell in stream.sweep(r=[1, 2, 4, 8, 16])]
     perceptron = streams[0].but(learner="perceptron", signed=True)
     hadamard = stream_cell("winnow", "Hadamard", 2, r=1)
-    orthogonal = hadamard.but(learner="perceptron", signed=True, settings={"fit_intercept": False}).sweep(d=SIZES)
+    orthogonal = hadamard.but(
+        learner="perceptron", signed=True, settings={"fit_intercept": False}
+    ).sweep(d=SIZES)
     both = [*perceptron.sweep(d=SIZES), *orthogonal]
     exact = Formula(r"$r\,\lceil \lg n \rceil$", lambda d, r: r * math.ceil(math.log2(d)))
     return [
@@ -31,9 +33,9 @@ def checks(profile: Profile) -> list[Check]:
             quantity="mistakes",
             by=["stream"],
             reference=exact,
-            note=r"The random stream has $4n + 1024$ rows, half of them positive. The adversary presents a row that "
-            r"Winnow gets wrong for as long as it finds one. Repeated unit vectors cost exactly "
-            r"$r\,\lceil \lg n \rceil$ mistakes.",
+            note="The random stream has $4n + 1024$ rows, half of them positive. The adversary "
+            "presents a row that Winnow gets wrong for as long as it finds one. Repeated unit "
+            r"vectors cost exactly $r\,\lceil \lg n \rceil$ mistakes.",
         ),
         Bound(by_relevant, RELEVANT, BOUND, quantity="mistakes", by=["stream"], reference=exact),
         Rate(
@@ -44,8 +46,22 @@ def checks(profile: Profile) -> list[Check]:
             worst_of="stream",
             title="The costliest stream",
         ),
-        Rate(by_relevant, RELEVANT, LOGARITHMIC, quantity="mistakes", worst_of="stream", title="The costliest stream"),
-        Rate(both, BITS, Formula("$r\\,n$", lambda d, r: r * d), quantity="mistakes", by=["stream"]),
+        Rate(
+            by_relevant,
+            RELEVANT,
+            LOGARITHMIC,
+            quantity="mistakes",
+            worst_of="stream",
+            title="The costliest stream",
+        ),
+        runtime(
+            streams[0].but(n=20_000).sweep(d=[512, 1024, 2048, 4096]),
+            BITS,
+            Formula("$n$", lambda d: d),
+        ),
+        Rate(
+            both, BITS, Formula("$r\\,n$", lambda d, r: r * d), quantity="mistakes", by=["stream"]
+        ),
         Bound(
             both,
             BITS,
@@ -54,8 +70,8 @@ def checks(profile: Profile) -> list[Check]:
             by=["stream"],
             expected="violated",
             title="The Perceptron, against Winnow's bound",
-            note=r"The Perceptron gets the bits as ±1. On the orthogonal rows of a Hadamard matrix every score is 0, "
-            r"so it makes exactly $n$ mistakes.",
+            note="The Perceptron gets the bits as ±1. On the orthogonal rows of a Hadamard "
+            "matrix every score is 0, so it makes exactly $n$ mistakes.",
         ),
         Exhibit(
             [*streams[0].sweep(d=SIZES), *hadamard.sweep(d=SIZES), *both],
@@ -80,17 +96,19 @@ CLAIM = Claim(
     source="Slides 58 to 60; Littlestone (1988)",
     rate=BOUND.label,
     statement=(
-        r"Start $n$ weights at 1 and predict 1 when $w \cdot x \geq n$. Double the active weights after a false "
-        r"negative, and halve them after a false positive. On a disjunction of $r$ of the variables this makes at "
-        r"most $2 + 3r\,(1 + \lg n)$ mistakes. The Perceptron, whose updates add, makes $O(r\,n)$, and can be forced "
-        r"to make $n$."
+        r"Start $n$ weights at 1 and predict 1 when $w \cdot x \geq n$. Double the active "
+        "weights after a false negative, and halve them after a false positive. On a "
+        r"disjunction of $r$ of the variables this makes at most $2 + 3r\,(1 + \lg n)$ mistakes. "
+        r"The Perceptron, whose updates add, makes $O(r\,n)$, and can be forced to make $n$."
     ),
     assumptions=[
-        "The labels are those of one fixed disjunction without negations. The order of the rows is arbitrary.",
+        "The labels are those of one fixed disjunction without negations. The order of the rows "
+        "is arbitrary.",
         "The Perceptron is a counterexample: it is expected to violate Winnow's bound.",
     ],
     departures=[
-        "Slides 59 and 60 swap false positives and false negatives. Read literally, their rule reinforces its errors.",
+        "Slides 59 and 60 swap false positives and false negatives. Read literally, their rule "
+        "reinforces its errors.",
         "Winnow's rates are judged on the stream that costs it most at each point.",
     ],
     checks=checks,

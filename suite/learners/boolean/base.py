@@ -14,9 +14,9 @@ from suite.learners.rows import BitLearner, Rows
 class RuleLearner(BitLearner):
     """Predicts `classes_[1]` where the first true term in `terms_` has a true entry in `outputs_`.
 
-    It makes no training error, and `consistent_` says so. If no hypothesis of its class fits the data,
-    `on_inconsistent` decides: "raise" raises InconsistentDataError, and "best-effort" fits greedily.
-    Printing a fitted learner shows its hypothesis.
+    It makes no training error, and `consistent_` says so. If no hypothesis of its class fits the
+    data, `on_inconsistent` decides: "raise" raises InconsistentDataError, and "best-effort" fits
+    greedily. Printing a fitted learner shows its hypothesis.
     """
 
     terms_: Array
@@ -40,9 +40,14 @@ class RuleLearner(BitLearner):
     def _words(self, literals: Iterable[int], negated: bool = False) -> list[str]:
         names = getattr(self, "feature_names_in_", None)
         pairs = (divmod(literal - 1, 2) for literal in literals if literal)
-        return [("not " if zero != negated else "") + (f"x{j}" if names is None else names[j]) for j, zero in pairs]
+        return [
+            ("not " if zero != negated else "") + (f"x{j}" if names is None else names[j])
+            for j, zero in pairs
+        ]
 
-    def _give_up_consistency(self, hypothesis: str, advice: str = "use a learner that tolerates noise") -> None:
+    def _give_up_consistency(
+        self, hypothesis: str, advice: str = "use a learner that tolerates noise"
+    ) -> None:
         if self.on_inconsistent == "raise":
             raise InconsistentDataError(
                 f"no {hypothesis} fits the data; {advice}, or set on_inconsistent='best-effort'"
@@ -55,7 +60,9 @@ class RuleLearner(BitLearner):
         self.outputs_ = np.append(np.full(len(terms), output), not output)
 
     def _score(self, X: Rows) -> Floats:
-        return unpack(positive_rows(self.terms_, truth_table(X), self.outputs_), X.shape[0]) * 2.0 - 1
+        return (
+            unpack(positive_rows(self.terms_, truth_table(X), self.outputs_), X.shape[0]) * 2.0 - 1
+        )
 
 
 def positive_rows(terms: Array, table: Array, outputs: Array) -> Array:
@@ -67,7 +74,10 @@ def positive_rows(terms: Array, table: Array, outputs: Array) -> Array:
 
 
 def smoothed_share(terms: Array, table: Array, rows: Array, others: Array) -> Floats:
-    """For each term, the share of `rows` in what it covers. Laplace's estimate, so a few rows do not win by luck."""
+    """For each term, the share of `rows` in what it covers.
+
+    Laplace's estimate, so a few rows do not win by luck.
+    """
     inside, outside = counts(terms, table, rows, 2**62), counts(terms, table, others, 2**62)
     return (inside + 1) / (inside + outside + 2)
 

@@ -15,9 +15,10 @@ from suite.learners.rows import Rows
 class DecisionList(RuleLearner):
     """Rivest's greedy learner of decision lists whose rules test at most k bits.
 
-    It adds a rule whose term is true on some of the remaining rows, all of one label, and removes those rows.
-    Any such term will do; this takes the one that covers the most, and the shortest of those. If there is none,
-    no k-decision list fits, and "best-effort" takes the purest. `coverage_` counts the rows of each rule.
+    It adds a rule whose term is true on some of the remaining rows, all of one label, and removes
+    those rows. Any such term will do; this takes the one that covers the most, and the shortest of
+    those. If there is none, no k-decision list fits, and "best-effort" takes the purest.
+    `coverage_` counts the rows of each rule.
 
     Parameters
     ----------
@@ -40,7 +41,9 @@ class DecisionList(RuleLearner):
 
     name = "decision-list"
 
-    def __init__(self, k: int = 1, on_inconsistent: str = "raise", binarize: float | None = None) -> None:
+    def __init__(
+        self, k: int = 1, on_inconsistent: str = "raise", binarize: float | None = None
+    ) -> None:
         super().__init__(on_inconsistent, binarize)
         self.k = k
 
@@ -49,10 +52,16 @@ class DecisionList(RuleLearner):
         self._require_count("k")
 
     def rules(self) -> list[tuple[str, Any]]:
-        """Each rule's condition in words, and its label. The last condition is empty, and always holds."""
+        """Each rule's condition in words, and its label.
+
+        The last condition is empty, and always holds.
+        """
         check_is_fitted(self, "terms_")
         labels = self.classes_[self.outputs_.astype(int)].tolist()
-        return [(" and ".join(self._words(term)), label) for term, label in zip(self.terms_, labels, strict=True)]
+        return [
+            (" and ".join(self._words(term)), label)
+            for term, label in zip(self.terms_, labels, strict=True)
+        ]
 
     def _describe(self) -> str:
         *tests, (_, default) = self.rules()
@@ -73,7 +82,8 @@ class DecisionList(RuleLearner):
                 label = int(lean[index] > 0)
             rows = covered(terms[index], table) & (positives | negatives)
             rules.append((index, label, int(np.bitwise_count(rows).sum())))
-            # The empty term comes first, so it is chosen over any other that covers every remaining row.
+            # The empty term comes first, so it is chosen over any other that covers every remaining
+            # row.
             if index == 0:
                 break
             positives, negatives = positives & ~rows, negatives & ~rows

@@ -14,11 +14,14 @@ MAX_FEATURES = 64
 
 
 class ThreeTermSearch(RuleLearner):
-    """An OR of at most three terms that fits every row, by backtracking. Exponential time in the worst case.
+    """An OR of at most three terms that fits every row, by backtracking.
 
-    It shares the positive rows among three terms, each the longest that is true on its share, and backs up when
-    a term takes in a negative row. `steps_` counts its tests of a term on a row. After `max_steps` of them it
-    raises SolverError, or with "best-effort" grows three terms greedily. It takes at most 64 features.
+    Exponential time in the worst case.
+
+    It shares the positive rows among three terms, each the longest that is true on its share, and
+    backs up when a term takes in a negative row. `steps_` counts its tests of a term on a row.
+    After `max_steps` of them it raises SolverError, or with "best-effort" grows three terms
+    greedily. It takes at most 64 features.
 
     Parameters
     ----------
@@ -38,7 +41,9 @@ class ThreeTermSearch(RuleLearner):
 
     name = "three-term-search"
 
-    def __init__(self, max_steps: int = 10**9, on_inconsistent: str = "raise", binarize: float | None = None) -> None:
+    def __init__(
+        self, max_steps: int = 10**9, on_inconsistent: str = "raise", binarize: float | None = None
+    ) -> None:
         super().__init__(on_inconsistent, binarize)
         self.max_steps = max_steps
 
@@ -48,28 +53,42 @@ class ThreeTermSearch(RuleLearner):
 
     def _fit(self, X: Rows, y: Signs) -> None:
         if X.shape[1] > MAX_FEATURES:
-            raise TooLargeError(f"ThreeTermSearch takes {MAX_FEATURES} features at most; ThreeTermDNF takes more")
+            raise TooLargeError(
+                f"ThreeTermSearch takes {MAX_FEATURES} features at most; ThreeTermDNF takes more"
+            )
         words = pack(dense(X))[:, 0]
         tested, values = np.zeros(3, dtype=np.uint64), np.zeros(3, dtype=np.uint64)
         budget = min(self.max_steps, 2**62)
-        found, self.steps_ = search(np.unique(words[y > 0]), np.unique(words[y < 0]), budget, tested, values)
+        found, self.steps_ = search(
+            np.unique(words[y > 0]), np.unique(words[y < 0]), budget, tested, values
+        )
         self.consistent_ = True
         self.diagnostics_ = {"steps": self.steps_}
         if found >= 0:
             pairs = zip(tested[:found].tolist(), values[:found].tolist(), strict=True)
             terms = [
-                [2 + 2 * j - (value >> j & 1) for j in range(X.shape[1]) if mask >> j & 1] for mask, value in pairs
+                [2 + 2 * j - (value >> j & 1) for j in range(X.shape[1]) if mask >> j & 1]
+                for mask, value in pairs
             ]
         elif self.steps_ > budget and self.on_inconsistent == "raise":
-            raise SolverError(f"no answer in {budget:,} steps; raise max_steps, or use ThreeTermDNF")
+            raise SolverError(
+                f"no answer in {budget:,} steps; raise max_steps, or use ThreeTermDNF"
+            )
         else:
             self._give_up_consistency("3-term DNF formula")
             terms = _greedy_terms(truth_table(X), *by_label(y))
         padded = [term + [0] * (2 * X.shape[1] - len(term)) for term in terms]
-        self._set_rules(np.array(padded, dtype=np.int32).reshape(len(terms), 2 * X.shape[1]), output=True)
+        self._set_rules(
+            np.array(padded, dtype=np.int32).reshape(len(terms), 2 * X.shape[1]), output=True
+        )
 
     def _describe(self) -> str:
-        return "\nor ".join(f"({' and '.join(self._words(term)) or 'true'})" for term in self.terms_[:-1]) or "false"
+        return (
+            "\nor ".join(
+                f"({' and '.join(self._words(term)) or 'true'})" for term in self.terms_[:-1]
+            )
+            or "false"
+        )
 
 
 def _greedy_terms(table: Array, positives: Array, negatives: Array) -> list[list[int]]:

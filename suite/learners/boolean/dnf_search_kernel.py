@@ -1,4 +1,7 @@
-"""The backtracking search for three terms, compiled. A row is one word, and a term two: bits tested, and values."""
+"""The backtracking search for three terms, compiled.
+
+A row is one word, and a term two: bits tested, and values.
+"""
 
 import numpy as np
 from numba import njit
@@ -10,9 +13,12 @@ _MAX_DEPTH = 3 * 65 + 1
 
 
 @njit("UniTuple(i8, 2)(u8[::1], u8[::1], i8, u8[::1], u8[::1])", cache=True)
-def search(positives: Array, negatives: Array, budget: int, tested: Array, values: Array) -> tuple[int, int]:
-    """The number of terms written to `tested` and `values`, or -1 if none fit or the budget ran out; and the steps."""
-    # For each level: the row being placed, the term that took it, the terms open before, and that term's old bits.
+def search(
+    positives: Array, negatives: Array, budget: int, tested: Array, values: Array
+) -> tuple[int, int]:
+    """The steps, after the count of terms written: -1 if none fit or the budget ran out."""
+    # For each level: the row being placed, the term that took it, the terms open before, and that
+    # term's old bits.
     rows, choices, opened = (
         np.empty(_MAX_DEPTH, np.int64),
         np.empty(_MAX_DEPTH, np.int64),

@@ -15,8 +15,8 @@ from suite.learners.rows import Rows
 class Elimination(RuleLearner):
     """Starts with every short clause, and deletes those that are false on a positive row.
 
-    A clause is kept as its negation, a term that outputs 0. "best-effort" instead adds clauses one by one, for
-    as long as one rejects more negative rows than positive ones.
+    A clause is kept as its negation, a term that outputs 0. "best-effort" instead adds clauses one
+    by one, for as long as one rejects more negative rows than positive ones.
     """
 
     _literals: ClassVar[int]
@@ -39,14 +39,19 @@ class Elimination(RuleLearner):
         needed = [
             self._words(term, negated=True)
             for term in terms
-            if known.isdisjoint(part for size in range(len(term)) for part in itertools.combinations(term, size))
+            if known.isdisjoint(
+                part for size in range(len(term)) for part in itertools.combinations(term, size)
+            )
         ]
-        clauses = [f"({' or '.join(words)})" if len(words) > 1 else "".join(words) or "false" for words in needed]
+        clauses = [
+            f"({' or '.join(words)})" if len(words) > 1 else "".join(words) or "false"
+            for words in needed
+        ]
         return (" and " if self._literals == 1 else "\nand ").join(clauses) or "true"
 
 
 def greedy_cover(terms: Array, table: Array, wanted: Array, unwanted: Array) -> list[int]:
-    """Terms, the purest first, each of which adds more wanted rows to their union than unwanted ones."""
+    """Terms, the purest first, that each add more wanted rows to their union than unwanted."""
     chosen: list[int] = []
     while True:
         share = smoothed_share(terms, table, wanted, unwanted)
@@ -103,7 +108,8 @@ class ThreeCNF(Elimination):
 class ThreeTermDNF(ThreeCNF):
     """Learns an OR of three terms in polynomial time, as the 3-CNF formula that it equals.
 
-    Its hypothesis is a 3-CNF formula, and need not be an OR of three terms. `ThreeTermSearch` finds one that is.
+    Its hypothesis is a 3-CNF formula, and need not be an OR of three terms. `ThreeTermSearch` finds
+    one that is.
 
     Parameters
     ----------

@@ -37,7 +37,10 @@ def counts(terms: Array, table: Array, rows: Array, enough: int) -> Array:
 
 @njit(f"UniTuple(i8, 2)({_TERMS}, u8[::1], u8[::1])", cache=True)
 def widest_pure(terms: Array, table: Array, positives: Array, negatives: Array) -> tuple[int, int]:
-    """The first of the terms that cover the most rows, all of one label, and that label. The term is -1 if none."""
+    """The first of the terms that cover the most rows, all of one label, and that label.
+
+    The term is -1 if none.
+    """
     best, best_term, label = 0, -1, 0
     for t in range(len(terms)):
         ones, zeros = 0, 0

@@ -1,4 +1,4 @@
-"""AdaBoost (Freund and Schapire, 1997), with the weights of SAMME (Zhu, Zou, Rosset and Hastie, 2009)."""
+"""AdaBoost (Freund and Schapire, 1997), with the weights of SAMME (Zhu and others, 2009)."""
 
 import math
 from collections import deque
@@ -8,7 +8,12 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import logsumexp
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    has_fit_parameter,
+    validate_data,
+)
 
 from suite.arrays import Array, Floats
 from suite.errors import InputError
@@ -21,16 +26,16 @@ _NO_ADVANTAGE = 1e-12
 
 
 class AdaBoost(Learner):
-    """A weighted vote of weak hypotheses, each fitted with more weight on the rows that the earlier ones missed.
+    """A weighted vote of weak hypotheses, each fitted with more weight on earlier mistakes.
 
-    A hypothesis of weighted error e among K classes gets the weight ½ ln((K - 1)(1 - e)/e). `estimator` is any
-    classifier or a learner's name, and defaults to stumps of least error. It is fitted to the indices of the
-    classes, and to a weighted resample if it takes no `sample_weight`.
+    A hypothesis of weighted error e among K classes gets the weight ½ ln((K - 1)(1 - e)/e).
+    `estimator` is any classifier or a learner's name, and defaults to stumps of least error. It is
+    fitted to the indices of the classes, and to a weighted resample if it takes no `sample_weight`.
 
-    Boosting ends early at a hypothesis that is no better than guessing, or at one without error, which then
-    outweighs all the others. If the first is no better than guessing, and always naming one class would beat
-    it, `fit` raises InputError. For two classes, the product of `normalizers_` is the mean of exp(-y f(x)) over
-    the training rows, where f is `decision_function`.
+    Boosting ends early at a hypothesis that is no better than guessing, or at one without error,
+    which then outweighs all the others. If the first is no better than guessing, and always naming
+    one class would beat it, `fit` raises InputError. For two classes, the product of `normalizers_`
+    is the mean of exp(-y f(x)) over the training rows, where f is `decision_function`.
 
     Parameters
     ----------
@@ -50,7 +55,9 @@ class AdaBoost(Learner):
 
     name = "adaboost"
 
-    def __init__(self, estimator: Any = None, n_estimators: int = 50, random_state: int | None = None) -> None:
+    def __init__(
+        self, estimator: Any = None, n_estimators: int = 50, random_state: int | None = None
+    ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
         self.random_state = random_state
@@ -65,7 +72,8 @@ class AdaBoost(Learner):
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         fit_weak, rivals = self._weak_learner(X, codes), max(len(self.classes_) - 1, 1)
-        # Logarithms, because a row that is always right would otherwise underflow and never count again.
+        # Logarithms, because a row that is always right would otherwise underflow and never count
+        # again.
         log_weights = np.full(len(X), -math.log(len(X)))
         self.estimators_: list[Any] = []
         rounds: list[tuple[float, float, float]] = []
@@ -90,18 +98,21 @@ class AdaBoost(Learner):
             log_normalizer = float(np.logaddexp(log_wrong + alpha, log_right - alpha))
             log_weights += wrong * (2 * alpha) - (alpha + log_normalizer)
             rounds.append((error, alpha, log_normalizer))
-        self.estimator_errors_, self.estimator_weights_, self.log_normalizers_ = np.array(rounds).T.copy()
+        self.estimator_errors_, self.estimator_weights_, self.log_normalizers_ = np.array(
+            rounds
+        ).T.copy()
         self.normalizers_ = np.exp(self.log_normalizers_)
         return self
 
     def _require_no_better_guess(self, error: float, codes: Array) -> None:
-        """An empty vote predicts the first class, which is an answer only if nothing is known to beat it."""
+        """An empty vote predicts the first class, which is an answer only if nothing beats it."""
         guessing = 1 - np.bincount(codes).max() / len(codes)
         if error > guessing + _NO_ADVANTAGE:
             del self.classes_, self.estimators_
             raise InputError(
-                f"AdaBoost cannot start: the first hypothesis of its estimator errs on {error:.1%} of the rows, "
-                "which is no better than chance. Use a stronger estimator"
+                "AdaBoost cannot start: the first hypothesis of its estimator errs on "
+                f"{error:.1%} of the rows, which is no better than chance. Use a stronger "
+                "estimator"
             )
 
     def _weak_learner(self, X: Floats, codes: Array) -> Callable[[Floats], Any]:
@@ -120,7 +131,10 @@ class AdaBoost(Learner):
         return fit_resample
 
     def decision_function(self, X: Any) -> Floats:
-        """For two classes, the weight voting for `classes_[1]` less the rest. For more, each class's weight."""
+        """For two classes, the weight voting for `classes_[1]` less the rest.
+
+        For more, each class's weight.
+        """
         return deque(self._votes(X), maxlen=1)[0]
 
     def predict(self, X: Any) -> Array:
@@ -128,8 +142,10 @@ class AdaBoost(Learner):
         return self._winners(self.decision_function(X))
 
     def margins(self, X: Any, y: Any) -> Floats:
-        """The share of the vote for each row's label, less the largest share for another: from -1 to 1."""
-        return self._margins(self.decision_function(X), self._label_codes(y), self.estimator_weights_.sum())
+        """The vote's share for each row's label, less the largest for another: from -1 to 1."""
+        return self._margins(
+            self.decision_function(X), self._label_codes(y), self.estimator_weights_.sum()
+        )
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         """`decision_function` after each round."""
@@ -164,7 +180,9 @@ class AdaBoost(Learner):
             yield votes
 
     def _winners(self, votes: Floats) -> Array:
-        return self.classes_.take((votes > 0).view(np.int8) if votes.ndim == 1 else votes.argmax(axis=1))
+        return self.classes_.take(
+            (votes > 0).view(np.int8) if votes.ndim == 1 else votes.argmax(axis=1)
+        )
 
     def _label_codes(self, y: Any) -> Array:
         check_is_fitted(self)
@@ -182,4 +200,8 @@ class AdaBoost(Learner):
 
 
 def _codes(hypothesis: Any, X: Floats) -> Array:
-    return hypothesis.codes(X) if type(hypothesis) is Stump else np.asarray(hypothesis.predict(X), dtype=np.int64)
+    return (
+        hypothesis.codes(X)
+        if type(hypothesis) is Stump
+        else np.asarray(hypothesis.predict(X), dtype=np.int64)
+    )

@@ -11,10 +11,11 @@ from suite.oracle import Oracle
 
 
 class ConfidenceBoosting(WrappingLearner):
-    """Runs a learner ⌈lg(2/delta)⌉ times, and keeps the hypothesis that errs least on fresh examples.
+    """Runs a learner ⌈lg(2/delta)⌉ times, and keeps the best hypothesis on fresh examples.
 
-    If one run on n examples has error at most epsilon/2 half the time, the result has error at most epsilon with
-    probability 1 - delta. With k runs it validates on ⌈(32/epsilon) ln(2k/delta)⌉ examples.
+    If one run on n examples has error at most epsilon/2 half the time, the result has error at most
+    epsilon with probability 1 - delta. With k runs it validates on ⌈(32/epsilon) ln(2k/delta)⌉
+    examples.
 
     Parameters
     ----------
@@ -31,7 +32,8 @@ class ConfidenceBoosting(WrappingLearner):
 
     Examples
     --------
-    >>> learner = ConfidenceBoosting("stump", delta=0.1, random_state=0).fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+    >>> learner = ConfidenceBoosting("stump", delta=0.1, random_state=0)
+    >>> learner = learner.fit([[0], [1], [2], [3]], [0, 0, 1, 1])
     >>> len(learner.validation_errors_), learner.predict([[0], [3]])
     (5, array([0, 1]))
     """
@@ -61,9 +63,13 @@ class ConfidenceBoosting(WrappingLearner):
     def _learn(self, oracle: Oracle, n: int, rng: np.random.Generator) -> Any:
         runs = math.ceil(math.log2(2 / self.delta))
         size = math.ceil(32 / self.epsilon * math.log(2 * runs / self.delta))
-        require_memory(size * oracle.d, f"validation on {size:,} examples, for epsilon = {self.epsilon:g},")
+        require_memory(
+            size * oracle.d, f"validation on {size:,} examples, for epsilon = {self.epsilon:g},"
+        )
         wrapped = Wrapped(self.estimator, rng)
         hypotheses = [wrapped.fit(*oracle.examples(n)) for _ in range(runs)]
         X, y = oracle.examples(size)
-        self.validation_errors_ = np.array([np.mean(answers(hypothesis, X) != y) for hypothesis in hypotheses])
+        self.validation_errors_ = np.array(
+            [np.mean(answers(hypothesis, X) != y) for hypothesis in hypotheses]
+        )
         return hypotheses[int(self.validation_errors_.argmin())]

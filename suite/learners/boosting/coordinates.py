@@ -1,4 +1,4 @@
-"""AdaBoost with real-valued weak hypotheses (Schapire and Singer, 1999), here the features themselves."""
+"""AdaBoost with real-valued weak hypotheses (Schapire and Singer, 1999), here the features."""
 
 import numpy as np
 from scipy.optimize import brentq
@@ -14,8 +14,8 @@ _FLAT = 1e-9
 class CoordinateBoosting(HalfspaceLearner):
     """AdaBoost whose weak hypotheses are the features: coordinate descent on the exponential loss.
 
-    Each round takes the feature with the largest weighted correlation, with features scaled into [-1, 1], and
-    gives it the weight that minimises the loss.
+    Each round takes the feature with the largest weighted correlation, with features scaled into
+    [-1, 1], and gives it the weight that minimises the loss.
 
     Parameters
     ----------
@@ -26,7 +26,8 @@ class CoordinateBoosting(HalfspaceLearner):
 
     Examples
     --------
-    >>> CoordinateBoosting(fit_intercept=False).fit([[1], [1], [1], [1]], [1, 1, 1, 0]).coef_.round(4)  # ½ ln 3
+    >>> learner = CoordinateBoosting(fit_intercept=False).fit([[1], [1], [1], [1]], [1, 1, 1, 0])
+    >>> learner.coef_.round(4)  # ½ ln 3
     array([[0.5493]])
     """
 

@@ -40,10 +40,11 @@ class Vote:
 class MajorityOfThree(WrappingLearner):
     """Schapire's booster: the vote of three hypotheses, which turns an error of p into 3p² - 2p³.
 
-    The second learns where the first is wrong half the time, and the third on the original distribution where
-    those two disagree. Each is itself such a vote, down to `depth` levels; the lowest get n examples each.
-    Examples are filtered by rejection, so a level stops at its first hypothesis if that one's errors, or the
-    disagreements, are rarer than about half the level's target. The top level's target is `epsilon`.
+    The second learns where the first is wrong half the time, and the third on the original
+    distribution where those two disagree. Each is itself such a vote, down to `depth` levels; the
+    lowest get n examples each. Examples are filtered by rejection, so a level stops at its first
+    hypothesis if that one's errors, or the disagreements, are rarer than about half the level's
+    target. The top level's target is `epsilon`.
 
     Parameters
     ----------
@@ -101,7 +102,11 @@ class MajorityOfThree(WrappingLearner):
                 return first
             second = boost(_mixture(wrong, right, rng), depth - 1, error_before_vote(target))
             split = _given(source, lambda X, y: answers(first, X) != answers(second, X), target)
-            return Vote(first, second, boost(split, depth - 1, error_before_vote(target))) if split else first
+            return (
+                Vote(first, second, boost(split, depth - 1, error_before_vote(target)))
+                if split
+                else first
+            )
 
         return boost(oracle.examples, self.depth, min(self.epsilon, 0.5))
 
@@ -126,7 +131,9 @@ def _given(source: Source, event: Event, target: float) -> Source | None:
         missing = count
         while missing or not parts:
             # Two standard deviations to spare, so that one draw is usually enough.
-            X, y = source(min(math.ceil((missing + 2 * missing**0.5 + 1) * drawn / hits), _LARGEST_DRAW))
+            X, y = source(
+                min(math.ceil((missing + 2 * missing**0.5 + 1) * drawn / hits), _LARGEST_DRAW)
+            )
             kept = np.flatnonzero(event(X, y))
             drawn, hits, kept = drawn + len(y), hits + len(kept), kept[:missing]
             parts.append((X[kept], y[kept]))

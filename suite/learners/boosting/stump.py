@@ -15,8 +15,8 @@ from suite.learners.boosting import stump_kernel
 class Stump(Learner):
     """The test of one feature against a threshold that makes the fewest errors.
 
-    It predicts `classes_[sides_[1]]` where feature `feature_` is above `threshold_`, and `classes_[sides_[0]]`
-    elsewhere. A tree of depth 1 minimises impurity instead, and can err more.
+    It predicts `classes_[sides_[1]]` where feature `feature_` is above `threshold_`, and
+    `classes_[sides_[0]]` elsewhere. A tree of depth 1 minimises impurity instead, and can err more.
 
     >>> stump = Stump().fit([[5, 1], [5, 2], [5, 4]], ["a", "a", "b"])
     >>> stump.feature_, stump.threshold_
@@ -54,7 +54,10 @@ class Stump(Learner):
 
 
 class StumpSearch:
-    """Sorts each feature once. The best stump for any weights then takes one pass over the table."""
+    """Sorts each feature once.
+
+    The best stump for any weights then takes one pass over the table.
+    """
 
     def __init__(self, X: Floats, codes: Array, n_classes: int) -> None:
         self.X, self.codes, self.n_classes = X, codes.astype(np.int64), n_classes
@@ -72,10 +75,14 @@ class StumpSearch:
         """The stump with the least weighted error. Its classes are the codes."""
         sides = np.zeros(2, dtype=np.int64)
         if self.n_classes == 2:
-            feature, place = stump_kernel.two_classes(self.order, self.gaps, weights * self.signs, sides)
+            feature, place = stump_kernel.two_classes(
+                self.order, self.gaps, weights * self.signs, sides
+            )
         else:
             totals = np.bincount(self.codes, weights, self.n_classes).astype(float)
-            feature, place = stump_kernel.many_classes(self.order, self.gaps, self.codes, weights, totals, sides)
+            feature, place = stump_kernel.many_classes(
+                self.order, self.gaps, self.codes, weights, totals, sides
+            )
         stump = Stump()
         stump.classes_, stump.n_features_in_ = np.arange(self.n_classes), self.X.shape[1]
         stump.feature_, stump.threshold_, stump.sides_ = feature, np.inf, sides

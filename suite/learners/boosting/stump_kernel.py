@@ -1,7 +1,7 @@
 """The pass over sorted features that finds the best stump, compiled.
 
-Each function returns the feature and the last place below the threshold, or -1 if a constant is best, and
-writes the classes of the two sides.
+Each function returns the feature and the last place below the threshold, or -1 if a constant is
+best, and writes the classes of the two sides.
 """
 
 import numpy as np
@@ -12,11 +12,15 @@ from suite.arrays import Array, Floats
 
 @njit("UniTuple(i8, 2)(u4[:, ::1], b1[:, ::1], f8[::1], i8[::1])", cache=True)
 def two_classes(order: Array, gaps: Array, signed_weights: Floats, sides: Array) -> tuple[int, int]:
-    """The best split's feature and place in its order, for two classes. Writes its labels to `sides`."""
+    """The best split's feature and place in its order, for two classes.
+
+    Writes its labels to `sides`.
+    """
     half = 0.0
     for weight in signed_weights:
         half += weight / 2
-    # The weight that a stump gets right, less what it gets wrong, is twice the distance of `below` from `half`.
+    # The weight that a stump gets right, less what it gets wrong, is twice the distance of `below`
+    # from `half`.
     best, feature, place = abs(half), 0, -1
     sides[0] = sides[1] = half > 0
     for j in range(order.shape[0]):

@@ -16,20 +16,26 @@ _TABLE_EPOCH = 20
 
 
 def reflect_mistakes(w: Floats, X: Floats, y: Signs) -> Floats:
-    """The modified Perceptron's steps for points that w calls positive, added up. One step is a reflection."""
+    """The modified Perceptron's steps for points that w calls positive, added up.
+
+    One step is a reflection.
+    """
     wrong = X[y < 0]
-    return unit(w - 2 * (wrong @ w / np.einsum("ij,ij->i", wrong, wrong)) @ wrong) if len(wrong) else w
+    return (
+        unit(w - 2 * (wrong @ w / np.einsum("ij,ij->i", wrong, wrong)) @ wrong) if len(wrong) else w
+    )
 
 
 class ActivePerceptron(AdaptiveHalfspaceLearner):
-    """Labels points just on the positive side of its boundary, and reflects the boundary at each mistake.
+    """Labels points just on the positive side of its boundary, and reflects it at each mistake.
 
-    With h = 1 - 2 nu, epoch k labels n points with b/2 <= w·x <= b, where b = band_ratio · h · pi / 2^k. There
-    are ceil(lg(1/epsilon)) epochs, and epsilon bounds the disagreement with the target.
+    With h = 1 - 2 nu, epoch k labels n points with b/2 <= w·x <= b, where b = band_ratio · h · pi /
+    2^k. There are ceil(lg(1/epsilon)) epochs, and epsilon bounds the disagreement with the target.
 
-    Departures from the paper: it starts from Averaging on n points, and the band follows w after every
-    block_ratio · d / h^2 labels, whose steps are added up. ``block_ratio=0`` moves it after every label, as the
-    paper does, at the price of one call to the oracle for each. On a table, n defaults to 20 d / h^2.
+    Departures from the paper: it starts from Averaging on n points, and the band follows w after
+    every block_ratio · d / h^2 labels, whose steps are added up. ``block_ratio=0`` moves it after
+    every label, as the paper does, at the price of one call to the oracle for each. On a table, n
+    defaults to 20 d / h^2.
 
     Parameters
     ----------
@@ -101,7 +107,8 @@ class ActivePerceptron(AdaptiveHalfspaceLearner):
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
         W = learning_whitener(X)
-        # The band is one-sided, so the points have to be symmetric. A mirrored example says the same thing.
+        # The band is one-sided, so the points have to be symmetric. A mirrored example says the
+        # same thing.
         Z, y = np.concatenate([X, -X]) @ W, np.concatenate([y, -y])
         d = Z.shape[1]
         rng = check_random_state(self.random_state)
@@ -113,5 +120,7 @@ class ActivePerceptron(AdaptiveHalfspaceLearner):
             rows = rng.permutation(inside)[:n] if len(inside) >= d else inside[:0]
             return Sample(Z[rows], y[rows], len(Z))
 
-        n = self.n or min(math.ceil(_TABLE_EPOCH * d / (1 - 2 * self.nu) ** 2), _TABLE_EPOCH * len(Z))
+        n = self.n or min(
+            math.ceil(_TABLE_EPOCH * d / (1 - 2 * self.nu) ** 2), _TABLE_EPOCH * len(Z)
+        )
         return W @ self._refine(average_direction(Z, y), Oracle(d, sampler), n)

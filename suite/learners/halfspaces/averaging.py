@@ -15,10 +15,12 @@ def average_direction(X: Floats, y: Signs) -> Floats:
 
 
 class Averaging(HalfspaceLearner):
-    """The direction of the mean of y·x. Right under random classification noise on symmetric inputs.
+    """The direction of the mean of y·x.
 
-    With an intercept, which the source does not have, the points are centred and the threshold is the one
-    with the fewest training errors.
+    Right under random classification noise on symmetric inputs.
+
+    With an intercept, which the source does not have, the points are centred and the threshold is
+    the one with the fewest training errors.
 
     Parameters
     ----------

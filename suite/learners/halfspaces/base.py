@@ -19,7 +19,8 @@ class HalfspaceLearner(BinaryLearner):
     fit_intercept: bool
     # The constant column that carries the intercept, as a multiple of the data's spread.
     _intercept_column: ClassVar[float] = 1.0
-    # Whether a short table's intercept is found afresh. Few rows leave it near 0, which wrongs a rare class.
+    # Whether a short table's intercept is found afresh. Few rows leave it near 0, which wrongs a
+    # rare class.
     _rethreshold: ClassVar[bool] = False
 
     @abstractmethod
@@ -61,14 +62,22 @@ class HalfspaceLearner(BinaryLearner):
 
 
 class AdaptiveHalfspaceLearner(HalfspaceLearner):
-    """Written once, against the oracle. `fit` runs the same code on an oracle over the given rows."""
+    """Written once, against the oracle.
+
+    `fit` runs the same code on an oracle over the given rows.
+    """
 
     n: int | None
+    # Its rounds assume a boundary through the origin. It finds an intercept only from a sample.
+    oracle_through_origin: ClassVar[bool] = True
     _rethreshold = True
 
     @abstractmethod
     def _learn(self, oracle: Oracle, n: int) -> Floats:
-        """The algorithm, for isotropic points and size knob n. A batch may hold fewer points than asked."""
+        """The algorithm, for isotropic points and size knob n.
+
+        A batch may hold fewer points than asked.
+        """
 
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
         """Learn a halfspace through the origin from an oracle whose points are isotropic."""

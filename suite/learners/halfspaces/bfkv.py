@@ -1,4 +1,4 @@
-"""Random classification noise on any marginal (Blum, Frieze, Kannan and Vempala, 1998): Theorem 12."""
+"""Random classification noise on any marginal (Blum, Frieze, Kannan and Vempala, 1998)."""
 
 import math
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _NOISE_GRID = (0.0, 0.1, 0.2, 0.3, 0.4)
 
 
 class Rule(NamedTuple):
-    """Predicts the sign of w·z for a point that the transform takes to a z with |w·z| >= 1/(2√r)."""
+    """Predicts the sign of w·z for a point that is transformed to a z with |w·z| >= 1/(2√r)."""
 
     transform: Forster
     w: Floats
@@ -26,17 +26,19 @@ class Rule(NamedTuple):
 
 
 class BFKV(BinaryLearner):
-    """A list of halfspaces with margins, which learns under random classification noise on any marginal.
+    """A list of halfspaces with margins, which learns under random noise on any marginal.
 
-    Each round puts the points not yet covered in Forster position, where every halfspace has a margin on a
-    share of them. The modified perceptron, with its statistics corrected for the noise rate `nu`, finds one that
-    is right on that share. Rounds end when less than epsilon/2 of the sample is left. A point that no rule
-    covers gets the sign of the last rule whose subspace holds it. Without `nu`, the rates 0, 0.1, ... 0.4 are
-    tried, and the list with the fewest training errors is kept.
+    Each round puts the points not yet covered in Forster position, where every halfspace has a
+    margin on a share of them. The modified perceptron, with its statistics corrected for the noise
+    rate `nu`, finds one that is right on that share. Rounds end when less than epsilon/2 of the
+    sample is left. A point that no rule covers gets the sign of the last rule whose subspace holds
+    it. Without `nu`, the rates 0, 0.1, ... 0.4 are tried, and the list with the fewest training
+    errors is kept.
 
-    This is a reconstruction. The Forster transform replaces the paper's outlier removal; the perceptron starts
-    from Averaging instead of random vectors, and returns its best iterate; and all rounds share one sample.
-    With fewer than 10 rows for each dimension there is one rule, on points that are whitened in part.
+    This is a reconstruction. The Forster transform replaces the paper's outlier removal; the
+    perceptron starts from Averaging instead of random vectors, and returns its best iterate; and
+    all rounds share one sample. With fewer than 10 rows for each dimension there is one rule, on
+    points that are whitened in part.
 
     Parameters
     ----------
@@ -57,7 +59,9 @@ class BFKV(BinaryLearner):
     name = "bfkv"
     told = ("epsilon", "nu")
 
-    def __init__(self, epsilon: float = 0.01, nu: float | None = None, fit_intercept: bool = True) -> None:
+    def __init__(
+        self, epsilon: float = 0.01, nu: float | None = None, fit_intercept: bool = True
+    ) -> None:
         self.epsilon = epsilon
         self.nu = nu
         self.fit_intercept = fit_intercept
@@ -70,8 +74,12 @@ class BFKV(BinaryLearner):
     def _fit(self, X: Floats, y: Signs) -> None:
         self.centre_ = np.median(X, axis=0) if self.fit_intercept else None
         X = self._lift(X)
-        lists = {nu: self._rules(X, y, nu) for nu in (_NOISE_GRID if self.nu is None else [self.nu])}
-        self.nu_ = min(lists, key=lambda nu: np.count_nonzero(signs(_list_scores(lists[nu], X)) != y))
+        lists = {
+            nu: self._rules(X, y, nu) for nu in (_NOISE_GRID if self.nu is None else [self.nu])
+        }
+        self.nu_ = min(
+            lists, key=lambda nu: np.count_nonzero(signs(_list_scores(lists[nu], X)) != y)
+        )
         self.rules_ = lists[self.nu_]
         self.diagnostics_ = {"rules": len(self.rules_)}
 
@@ -85,7 +93,10 @@ class BFKV(BinaryLearner):
         while len(X) > few:
             transform = forster_transform(X)
             inside = transform.contains(X)
-            rule = Rule(transform, _modified_perceptron(transform.apply(X[inside]), y[inside], nu, self.epsilon))
+            rule = Rule(
+                transform,
+                _modified_perceptron(transform.apply(X[inside]), y[inside], nu, self.epsilon),
+            )
             covered = inside & (np.abs(rule.margins(X)) >= 1)
             if not covered.any():
                 break
@@ -103,11 +114,13 @@ class BFKV(BinaryLearner):
 def _modified_perceptron(Z: Floats, y: Signs, nu: float, epsilon: float) -> Floats:
     """A unit w that errs little on the unit rows of Z that are at least 1/(2√r) from its boundary.
 
-    With s = sign(w·z), the mean of (y/(1 - 2 nu) - s)/2 is the true label where w is wrong and 0 where it is
-    right. So the rate and the sum of the mistakes are known without knowing any one of them.
+    With s = sign(w·z), the mean of (y/(1 - 2 nu) - s)/2 is the true label where w is wrong and 0
+    where it is right. So the rate and the sum of the mistakes are known without knowing any one of
+    them.
     """
     r = Z.shape[1]
-    # In Forster position this start is within arccos(1/√r) of the target, as a lucky random one would be.
+    # In Forster position this start is within arccos(1/√r) of the target, as a lucky random one
+    # would be.
     w = best = average_direction(Z, y)
     least = math.inf
     for _ in range(math.ceil(4 * r * math.log(r + 1))):

@@ -1,4 +1,4 @@
-"""Halfspaces that miss the origin, under corrupted samples (after Diakonikolas, Kane and Stewart, 2018)."""
+"""Offset halfspaces under corrupted samples (after Diakonikolas, Kane and Stewart, 2018)."""
 
 import math
 from typing import Self
@@ -15,7 +15,8 @@ from suite.solvers.outliers import spectral_weights
 from suite.solvers.threshold import best_threshold
 from suite.solvers.whitening import learning_whitener
 
-# Points further from the boundary than this many sigmas would be 0.05% of those accepted, and are not drawn.
+# Points further from the boundary than this many sigmas would be 0.05% of those accepted, and are
+# not drawn.
 _REACH = 3.5
 # A round needs this many accepted points for each dimension.
 _ROWS_PER_DIMENSION = 5
@@ -24,7 +25,7 @@ _PRUNING_RISK = 0.1
 
 
 def chow_halfspace(Z: Floats, y: Signs, biased: bool) -> tuple[Floats, float]:
-    """The unit w and the t of sign(w·z + t) on a standard Gaussian, for which E[y] = 2 Φ(t) - 1 and E[y z] ∝ w."""
+    """The unit w and t of sign(w·z + t) on a Gaussian, from E[y] = 2 Φ(t) - 1 and E[y z] ∝ w."""
     n, d = Z.shape
     kept = np.einsum("ij,ij->i", Z, Z) <= special.chdtri(d, _PRUNING_RISK / n)
     if kept.any():
@@ -33,21 +34,25 @@ def chow_halfspace(Z: Floats, y: Signs, biased: bool) -> tuple[Floats, float]:
         Z, y = Z[kept], y[kept]
     if not biased:
         return average_direction(Z, y), 0.0
-    # Centring leaves the direction as it is, and spares a rare class the sampling noise of the common one.
-    return average_direction(Z - Z.mean(axis=0), y), float(special.ndtri(((y > 0).sum() + 0.5) / (len(y) + 1)))
+    # Centring leaves the direction as it is, and spares a rare class the sampling noise of the
+    # common one.
+    return average_direction(Z - Z.mean(axis=0), y), float(
+        special.ndtri(((y > 0).sum() + 0.5) / (len(y) + 1))
+    )
 
 
 def acceptance(position: Floats, t: float, sigma: float) -> Floats:
-    """The chances of keeping points that turn a standard normal w·x into one of mean -t and deviation sigma."""
+    """The chances of keeping points that give a normal w·x the mean -t and deviation sigma."""
     return np.exp(-(sigma**-2 - 1) * (position + t / (1 - sigma**2)) ** 2 / 2)
 
 
 class ChowLocalization(HalfspaceLearner):
-    """Reads a halfspace, offset included, from filtered means, in ever thinner Gaussian slices at its boundary.
+    """Reads a halfspace and its offset from filtered means, in ever thinner Gaussian slices.
 
-    Each round draws n points near the boundary, keeps a Gaussian of deviation sigma by rejection, stretches it
-    back to a standard one, and estimates the halfspace there. Sigma halves until the slice holds about
-    mass_ratio · max(nu, epsilon) of the points. It assumes Gaussian inputs, and is a simplified reconstruction.
+    Each round draws n points near the boundary, keeps a Gaussian of deviation sigma by rejection,
+    stretches it back to a standard one, and estimates the halfspace there. Sigma halves until the
+    slice holds about mass_ratio · max(nu, epsilon) of the points. It assumes Gaussian inputs, and
+    is a simplified reconstruction.
 
     Parameters
     ----------
@@ -73,6 +78,7 @@ class ChowLocalization(HalfspaceLearner):
 
     name = "chow-localization"
     told = ("epsilon", "nu")
+    oracle_through_origin = False
 
     def __init__(
         self,
@@ -98,7 +104,10 @@ class ChowLocalization(HalfspaceLearner):
         self._require_noise_rate()
 
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
-        """Learn from an oracle whose clean points are standard Gaussian. The halfspace may have an intercept."""
+        """Learn from an oracle whose clean points are standard Gaussian.
+
+        The halfspace may have an intercept.
+        """
         self.check_parameters()
         self.classes_ = np.array([-1, 1], dtype=np.int8)
         self.n_features_in_ = oracle.d
@@ -112,11 +121,14 @@ class ChowLocalization(HalfspaceLearner):
         return self._best_on_table(X, y, biased=True)
 
     def _best_on_table(self, X: Floats, y: Signs, biased: bool) -> tuple[Floats, float]:
-        """A table need not be Gaussian, and the rounds can then go astray, so its own errors choose among them."""
+        """A table need not be Gaussian, and rounds can then go astray, so its errors choose."""
         W = learning_whitener(X)
         Z = X @ W
         normals = [w for w, _ in self._estimates(Oracle.over_rows(Z, y), self.n or len(Z), biased)]
-        candidates = [(w, -best_threshold(Z @ w, y) if biased else 0.0) for w in [*normals, average_direction(Z, y)]]
+        candidates = [
+            (w, -best_threshold(Z @ w, y) if biased else 0.0)
+            for w in [*normals, average_direction(Z, y)]
+        ]
         w, t = min(candidates, key=lambda one: np.count_nonzero(signs(Z @ one[0] + one[1]) != y))
         return W @ w, t
 

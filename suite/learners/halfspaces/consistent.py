@@ -1,4 +1,7 @@
-"""Two solutions of program (1), y (v·x) >= 1 for every example. The program itself does not choose."""
+"""Two solutions of program (1), y (v·x) >= 1 for every example.
+
+The program itself does not choose.
+"""
 
 from typing import ClassVar
 
@@ -13,12 +16,15 @@ from suite.solvers import separation
 class ConsistentHalfspace(HalfspaceLearner):
     """Makes no training error. On data that are not separable `on_inconsistent` decides.
 
-    "raise" raises InconsistentDataError; "best-effort" minimises the total violation of the constraints.
+    "raise" raises InconsistentDataError; "best-effort" minimises the total violation of the
+    constraints.
     """
 
     _routes: ClassVar[dict[str, separation.Route]]
 
-    def __init__(self, fit_intercept: bool = True, on_inconsistent: str = "raise", solver: str = "fast") -> None:
+    def __init__(
+        self, fit_intercept: bool = True, on_inconsistent: str = "raise", solver: str = "fast"
+    ) -> None:
         self.fit_intercept = fit_intercept
         self.on_inconsistent = on_inconsistent
         self.solver = solver
@@ -32,7 +38,9 @@ class ConsistentHalfspace(HalfspaceLearner):
         super()._fit(X, y)
         # Undoing the centring rounds, and can lose a margin that is tiny beside the data's mean.
         if self.fit_intercept and self.separable_ and not np.array_equal(signs(self._score(X)), y):
-            raise SolverError("the data are separable, but by a margin too small for float64 at their scale")
+            raise SolverError(
+                "the data are separable, but by a margin too small for float64 at their scale"
+            )
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
         A = X * y[:, None]
@@ -43,15 +51,16 @@ class ConsistentHalfspace(HalfspaceLearner):
         if self.on_inconsistent == "best-effort":
             return separation.least_violation(A)
         raise InconsistentDataError(
-            "the data are not separable by a halfspace; use a learner that tolerates noise, such as "
-            "Localization (`localization`), or set on_inconsistent='best-effort'"
+            "the data are not separable by a halfspace; use a learner that tolerates noise, "
+            "such as Localization (`localization`), or set on_inconsistent='best-effort'"
         )
 
 
 class ConsistentLP(ConsistentHalfspace):
     """Program (1) in HiGHS: of all its solutions, the vertex with the least mean of y (v·x).
 
-    ``solver="literal"`` keeps the chapter's constant objective, and returns whichever vertex HiGHS meets first.
+    ``solver="literal"`` keeps the chapter's constant objective, and returns whichever vertex HiGHS
+    meets first.
 
     Parameters
     ----------
@@ -98,6 +107,9 @@ class MaxMargin(ConsistentHalfspace):
     """
 
     name = "max-margin"
-    _routes: ClassVar = {"fast": separation.max_margin, "reference": separation.max_margin_reference}
+    _routes: ClassVar = {
+        "fast": separation.max_margin,
+        "reference": separation.max_margin_reference,
+    }
     # The intercept then costs a millionth of what a weight does, which leaves it all but free.
     _intercept_column = 1e3

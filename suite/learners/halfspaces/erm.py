@@ -1,4 +1,7 @@
-"""Empirical risk minimisation over halfspaces, exactly. It is NP-hard, so only small cases can be run."""
+"""Empirical risk minimisation over halfspaces, exactly.
+
+It is NP-hard, so only small cases can be run.
+"""
 
 from suite.arrays import Floats, Signs
 from suite.errors import TooLargeError
@@ -10,16 +13,17 @@ from suite.solvers.zero_one import SOLVERS, fewest_errors
 class ExactERM(HalfspaceLearner):
     """The halfspace with the fewest training errors, found exactly or refused.
 
-    Equal points are merged first. If the rest are linearly independent, each gets its majority label; if they
-    can be separated, they are. Otherwise ``solver="fast"`` searches by an angular sweep (``"sweep"``) or, where
-    that is too long, by an integer program (``"reference"``). Of equally good halfspaces it returns, in the plane,
-    the middle of the widest range, and above it the one of largest margin on the points that it gets right,
-    both in whitened coordinates, which on a short table are whitened only in part.
-    No training point but the origin is left on the boundary.
+    Equal points are merged first. If the rest are linearly independent, each gets its majority
+    label; if they can be separated, they are. Otherwise ``solver="fast"`` searches by an angular
+    sweep (``"sweep"``) or, where that is too long, by an integer program (``"reference"``). Of
+    equally good halfspaces it returns, in the plane, the middle of the widest range, and above it
+    the one of largest margin on the points that it gets right, both in whitened coordinates, which
+    on a short table are whitened only in part. No training point but the origin is left on the
+    boundary.
 
-    Only inconsistent data need a search, and `on_inconsistent` decides what a large one does. "raise" raises
-    TooLargeError with its size. "best-effort" runs only short searches, in place of the others minimises the
-    hinge loss, and records that in `exact_`.
+    Only inconsistent data need a search, and `on_inconsistent` decides what a large one does.
+    "raise" raises TooLargeError with its size. "best-effort" runs only short searches, in place of
+    the others minimises the hinge loss, and records that in `exact_`.
 
     Parameters
     ----------
@@ -39,7 +43,9 @@ class ExactERM(HalfspaceLearner):
 
     name = "erm"
 
-    def __init__(self, fit_intercept: bool = True, on_inconsistent: str = "raise", solver: str = "fast") -> None:
+    def __init__(
+        self, fit_intercept: bool = True, on_inconsistent: str = "raise", solver: str = "fast"
+    ) -> None:
         self.fit_intercept = fit_intercept
         self.on_inconsistent = on_inconsistent
         self.solver = solver

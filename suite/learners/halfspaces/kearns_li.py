@@ -16,15 +16,16 @@ from suite.learners.halfspaces.validated import Draw, ValidatedLearner
 
 
 class KearnsLi(ValidatedLearner):
-    """Calls a learner for noiseless data on many small samples, hoping that one is clean, and validates.
+    """Calls a noiseless learner on many small samples, hoping that one is clean, and validates.
 
-    `estimator` is a classifier, or the name of a built-in one, which is then given `fit_intercept`. A call
-    answers "none" if it raises InconsistentDataError or makes a training error. If every call does,
-    `on_inconsistent` decides: "raise", or "best-effort", which halves n and tries again.
+    `estimator` is a classifier, or the name of a built-in one, which is then given `fit_intercept`.
+    A call answers "none" if it raises InconsistentDataError or makes a training error. If every
+    call does, `on_inconsistent` decides: "raise", or "best-effort", which halves n and tries again.
 
-    Departures from the chapter: n defaults to 4d/epsilon, at which the maximum-margin halfspace has error near
-    epsilon/8; there are 2 ln(2/delta)/(1 - nu)^n runs, where `nu` bounds opt and defaults to 1/(n + 1); validation
-    takes (12/epsilon) ln(2 runs/delta) examples. A winning halfspace shows through as `coef_` and `intercept_`.
+    Departures from the chapter: n defaults to 4d/epsilon, at which the maximum-margin halfspace has
+    error near epsilon/8; there are 2 ln(2/delta)/(1 - nu)^n runs, where `nu` bounds opt and
+    defaults to 1/(n + 1); validation takes (12/epsilon) ln(2 runs/delta) examples. A winning
+    halfspace shows through as `coef_` and `intercept_`.
 
     Parameters
     ----------
@@ -47,6 +48,8 @@ class KearnsLi(ValidatedLearner):
         again.
     random_state : int or None, default=None
         Seeds the split of a table, its samples and an estimator that is given by name.
+    validate : bool, default=True
+        Whether to choose among the answers on fresh examples. Otherwise the first one is kept.
 
     Examples
     --------
@@ -70,6 +73,7 @@ class KearnsLi(ValidatedLearner):
         fit_intercept: bool = True,
         on_inconsistent: str = "raise",
         random_state: Any = None,
+        validate: bool = True,
     ) -> None:
         self.estimator = estimator
         self.epsilon = epsilon
@@ -80,13 +84,19 @@ class KearnsLi(ValidatedLearner):
         self.fit_intercept = fit_intercept
         self.on_inconsistent = on_inconsistent
         self.random_state = random_state
+        self.validate = validate
 
     def check_parameters(self) -> None:
         super().check_parameters()
         self._require_noise_rate(optional=True)
         self._require_choice("fit_intercept", (True, False))
+        self._require_choice("validate", (True, False))
         self._require_choice("on_inconsistent", ("raise", "best-effort"))
-        self._require("estimator", hasattr(self._realizable_learner(), "predict"), "a classifier or a learner's name")
+        self._require(
+            "estimator",
+            hasattr(self._realizable_learner(), "predict"),
+            "a classifier or a learner's name",
+        )
 
     def consistent_fit(self, X: Array, y: Signs) -> Any:
         """The chapter's oracle: a classifier that fits every example, or None."""
@@ -113,12 +123,15 @@ class KearnsLi(ValidatedLearner):
             if (candidate := self.consistent_fit(*draw(n))) is not None:
                 found = True
                 yield candidate
+                if not self.validate:
+                    return
         if found:
             return
         if self.on_inconsistent == "raise":
             raise InconsistentDataError(
-                f"none of {runs:,} samples of {n:,} examples could be fitted without error; raise `nu`, use a learner "
-                "that tolerates more noise, such as Localization (`localization`), or set on_inconsistent='best-effort'"
+                f"none of {runs:,} samples of {n:,} examples could be fitted without error; "
+                "raise `nu`, use a learner that tolerates more noise, such as Localization "
+                "(`localization`), or set on_inconsistent='best-effort'"
             )
         yield from self._candidates(draw, n // 2, runs)
 

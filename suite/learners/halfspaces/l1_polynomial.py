@@ -8,16 +8,17 @@ from suite.solvers.l1_regression import l1_regression
 from suite.solvers.polynomials import PolynomialBasis
 from suite.solvers.threshold import best_threshold
 
-# Fitted values that agree to this many decimals differ by the solver's round-off, which no threshold may split.
+# Fitted values that agree to this many decimals differ by the solver's round-off, which no
+# threshold may split.
 _DECIMALS = 5
 
 
 class L1PolynomialRegression(BinaryLearner):
-    """Fits the polynomial p with the least mean of |p(x) - y|, and thresholds it where it errs least.
+    """Fits the polynomial p with the least mean of |p(x) - y|, and thresholds it.
 
-    The threshold lies in (-1, 1), halfway between two fitted values. If no such threshold beats a constant,
-    as when the best polynomial is itself constant, the prediction is the commoner class. The degree is a
-    parameter because the chapter gives none; more than 5,000 monomials are refused.
+    The threshold lies in (-1, 1), halfway between two fitted values. If no such threshold beats a
+    constant, as when the best polynomial is itself constant, the prediction is the commoner class.
+    The degree is a parameter because the chapter gives none; more than 5,000 monomials are refused.
     `l1_error_` is the least mean, with the classes coded as -1 and +1.
 
     Parameters
@@ -51,7 +52,9 @@ class L1PolynomialRegression(BinaryLearner):
         values = A @ self.coefficients_
         self.l1_error_ = float(np.abs(values - y).mean())
         self.threshold_ = best_threshold(values.clip(-1, 1).round(_DECIMALS), y)
-        self.constant_ = not values.min() < self.threshold_ < values.max() or abs(self.threshold_) >= 1
+        self.constant_ = (
+            not values.min() < self.threshold_ < values.max() or abs(self.threshold_) >= 1
+        )
         if self.constant_:
             self.coefficients_ = np.zeros(self.basis_.size)
             self.coefficients_[0] = 1 if y.sum() > 0 else -1

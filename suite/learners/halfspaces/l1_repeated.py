@@ -9,10 +9,10 @@ from suite.learners.halfspaces.validated import Draw, ValidatedLearner
 
 
 class RepeatedL1Regression(ValidatedLearner):
-    """Repeats L1 polynomial regression and validates, which turns a bound on the mean into one that is likely.
+    """Repeats L1 polynomial regression and validates, which makes a low error likely.
 
-    The chapter gives orders only. There are ln(2/delta)/epsilon runs unless `runs` says otherwise, and enough
-    validation examples for Hoeffding's inequality to put every error within epsilon/2.
+    The chapter gives orders only. There are ln(2/delta)/epsilon runs unless `runs` says otherwise,
+    and enough validation examples for Hoeffding's inequality to put every error within epsilon/2.
 
     Parameters
     ----------
@@ -33,7 +33,8 @@ class RepeatedL1Regression(ValidatedLearner):
     --------
     >>> import numpy as np
     >>> X = np.linspace(-2, 2, 300)[:, None]
-    >>> RepeatedL1Regression(degree=2, random_state=0).fit(X, abs(X[:, 0]) < 1).predict([[-1.5], [0], [1.5]])
+    >>> learner = RepeatedL1Regression(degree=2, random_state=0).fit(X, abs(X[:, 0]) < 1)
+    >>> learner.predict([[-1.5], [0], [1.5]])
     array([False,  True, False])
     """
 

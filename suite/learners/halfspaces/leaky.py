@@ -1,4 +1,7 @@
-"""Two learners for bounded noise on any marginal. Both promise error nu + epsilon, which can be far above opt."""
+"""Two learners for bounded noise on any marginal.
+
+Both promise error nu + epsilon, which can be far above opt.
+"""
 
 import math
 from typing import NamedTuple
@@ -19,12 +22,13 @@ _STEPS_BETWEEN_CANDIDATES = 5
 
 
 class FilterTron(HalfspaceLearner):
-    """Descends the leaky loss on whichever slab around its boundary is worst (Chen, Koehler, Moitra and Yau, 2020).
+    """Descends the leaky loss on its worst slab (Chen, Koehler, Moitra and Yau, 2020).
 
-    The leak is nu + epsilon, at most 1/2, and the slabs hold 1/slabs, 2/slabs, ... of the points. The theorem
-    needs a margin, which `spread` supplies by a Forster transform. ``keep="best"`` returns the iterate with the
-    fewest training errors. The step shrinks geometrically from `first_step` to `last_step`. The authors' experiment
-    takes 2000 steps of 0.05, with ``spread=False, keep="last"``.
+    The leak is nu + epsilon, at most 1/2, and the slabs hold 1/slabs, 2/slabs, ... of the points.
+    The theorem needs a margin, which `spread` supplies by a Forster transform. ``keep="best"``
+    returns the iterate with the fewest training errors. The step shrinks geometrically from
+    `first_step` to `last_step`. The authors' experiment takes 2000 steps of 0.05, with
+    ``spread=False, keep="last"``.
 
     Parameters
     ----------
@@ -124,16 +128,19 @@ class Rule(NamedTuple):
     def votes(self, X: Floats) -> Floats:
         """-1 or +1 where the rule applies, and 0 elsewhere."""
         scores = self.transform.apply(X) @ self.w
-        return (signs(scores) * (self.transform.contains(X) & (np.abs(scores) >= self.threshold))).astype(float)
+        return (
+            signs(scores) * (self.transform.contains(X) & (np.abs(scores) >= self.threshold))
+        ).astype(float)
 
 
 class LeakyDecisionList(BinaryLearner):
-    """A list of halfspaces, each trusted far from its boundary (Diakonikolas, Gouleakis and Tzamos, 2019).
+    """A list of halfspaces, each trusted far out (Diakonikolas, Gouleakis and Tzamos, 2019).
 
-    Each round spreads the uncovered points by a Forster transform, minimises the leaky loss on them, and
-    covers the region |w·z| >= T whose error rate has the lowest upper confidence limit. Once at most epsilon/2
-    of the points is left, the last rule of `rules_` takes everything. The leak is nu + epsilon/2.
-    With fewer than 10 rows for each dimension there is one rule, on points that are whitened in part.
+    Each round spreads the uncovered points by a Forster transform, minimises the leaky loss on
+    them, and covers the region |w·z| >= T whose error rate has the lowest upper confidence limit.
+    Once at most epsilon/2 of the points is left, the last rule of `rules_` takes everything. The
+    leak is nu + epsilon/2. With fewer than 10 rows for each dimension there is one rule, on points
+    that are whitened in part.
 
     Parameters
     ----------
@@ -201,12 +208,16 @@ class LeakyDecisionList(BinaryLearner):
         if self.rules_:
             self.rules_[-1] = self.rules_[-1]._replace(threshold=0.0)
 
-    def _next_rule(self, X: Floats, y: Signs, transform: Forster, rng: np.random.RandomState, last: bool) -> Rule:
+    def _next_rule(
+        self, X: Floats, y: Signs, transform: Forster, rng: np.random.RandomState, last: bool
+    ) -> Rule:
         inside = transform.contains(X)
         Z, y = transform.apply(X[inside]), y[inside]
         A = Z * y[:, None]
         leak = min(self.nu + self.epsilon / 2, 0.5)
-        path = leaky_descent(A, average_direction(Z, y), leak, 1, np.full(self.steps, self.step_size), rng)
+        path = leaky_descent(
+            A, average_direction(Z, y), leak, 1, np.full(self.steps, self.step_size), rng
+        )
         w = np.mean(list(path)[self.steps // 2 :], axis=0)
         return Rule(transform, w, 0.0 if last else safest_threshold(A @ w, self.epsilon))
 
@@ -224,7 +235,7 @@ class LeakyDecisionList(BinaryLearner):
 
 
 def safest_threshold(margins: Floats, least_share: float) -> float:
-    """The T for which |margin| >= T has the lowest error rate plus 1/√size, and at least this share of the points."""
+    """The T whose |margin| >= T holds this share, with the least error rate plus 1/√size."""
     order = np.argsort(-np.abs(margins))
     distances = np.append(np.abs(margins[order]), 0.0)
     sizes = np.arange(1, len(margins) + 1)

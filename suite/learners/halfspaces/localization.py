@@ -13,7 +13,8 @@ from suite.solvers.hinge_cone import hinge_in_cone
 
 # A table's band has run out once it holds fewer rows than this for each dimension.
 _ROWS_PER_DIMENSION = 10
-# Iterates are compared on this many points of each band at most, and a win takes this many standard errors.
+# Iterates are compared on this many points of each band at most, and a win takes this many standard
+# errors.
 _WITNESSES = 2000
 _CLEAR_WIN = 3.0
 
@@ -32,17 +33,18 @@ class Round(NamedTuple):
 
 
 class Localization(AdaptiveHalfspaceLearner):
-    """Minimises hinge loss in ever narrower bands around its own boundary, halving the angle each round.
+    """Minimises hinge loss in ever narrower bands at its boundary, halving the angle each round.
 
-    Round k labels n points with |w·x| <= gamma = band_ratio · alpha, where alpha = pi / 2^k, and minimises
-    the hinge loss at scale tau = hinge_ratio · gamma over the vectors within alpha of w.
+    Round k labels n points with |w·x| <= gamma = band_ratio · alpha, where alpha = pi / 2^k, and
+    minimises the hinge loss at scale tau = hinge_ratio · gamma over the vectors within alpha of w.
 
-    Departures from the chapter: it starts from Averaging on n points; the loss is averaged over the band
-    alone; there are ceil(lg(1/epsilon)) - 1 rounds; a minimiser of 0 keeps w; and the two ratios are practical
-    values, not those of the proof. The last iterate is returned, unless an earlier one clearly beats it on
-    the labels of its own band: an adversary can fill the bands that are narrower than its budget, and this
-    undoes those rounds without knowing the budget. `rounds_` holds each round's w, alpha and gamma, and
-    `diagnostics_` counts the idle rounds and the undone ones.
+    Departures from the chapter: it starts from Averaging on n points; the loss is averaged over the
+    band alone; there are ceil(lg(1/epsilon)) - 1 rounds; a minimiser of 0 keeps w; and the two
+    ratios are practical values, not those of the proof. The last iterate is returned, unless an
+    earlier one clearly beats it on the labels of its own band: an adversary can fill the bands that
+    are narrower than its budget, and this undoes those rounds without knowing the budget. `rounds_`
+    holds each round's w, alpha and gamma, and `diagnostics_` counts the idle rounds and the undone
+    ones.
 
     Parameters
     ----------
@@ -58,6 +60,8 @@ class Localization(AdaptiveHalfspaceLearner):
         Whether the boundary may miss the origin.
     solver : {"fast", "reference"}, default="fast"
         Our own solver, or a general-purpose one on the program as it is stated.
+    rollback : bool, default=True
+        Whether an earlier iterate may replace the last. The source has no such step.
 
     Examples
     --------
@@ -78,6 +82,7 @@ class Localization(AdaptiveHalfspaceLearner):
         hinge_ratio: float = 0.25,
         fit_intercept: bool = True,
         solver: str = "fast",
+        rollback: bool = True,
     ) -> None:
         self.epsilon = epsilon
         self.n = n
@@ -85,6 +90,7 @@ class Localization(AdaptiveHalfspaceLearner):
         self.hinge_ratio = hinge_ratio
         self.fit_intercept = fit_intercept
         self.solver = solver
+        self.rollback = rollback
 
     def check_parameters(self) -> None:
         super().check_parameters()
@@ -92,6 +98,7 @@ class Localization(AdaptiveHalfspaceLearner):
         self._require_between("band_ratio", 0)
         self._require_between("hinge_ratio", 0)
         self._require_choice("solver", ("fast", "reference"))
+        self._require_choice("rollback", (True, False))
 
     def _learn(self, oracle: Oracle, n: int) -> Floats:
         w = self._start(oracle, n)
@@ -112,7 +119,9 @@ class Localization(AdaptiveHalfspaceLearner):
                 self.diagnostics_["idle_rounds"] += 1
             rows = np.arange(0, len(batch), math.ceil(len(batch) / _WITNESSES))
             witnesses.append((current.w, batch.X[rows], batch.labels(rows)))
-        for undone, (earlier, X, y) in enumerate(reversed(witnesses), start=1):
+        for undone, (earlier, X, y) in enumerate(
+            reversed(witnesses if self.rollback else []), start=1
+        ):
             if _clearly_beats(earlier, w, X, y):
                 w, self.diagnostics_["undone_rounds"] = earlier, undone
         return w
@@ -124,7 +133,9 @@ class Localization(AdaptiveHalfspaceLearner):
         """A vector within alpha of w that does well in the band, or 0."""
         return self._minimise_hinge(batch.X, batch.labels(), current)
 
-    def _minimise_hinge(self, X: Floats, y: Signs, current: Round, weights: Floats | None = None) -> Floats:
+    def _minimise_hinge(
+        self, X: Floats, y: Signs, current: Round, weights: Floats | None = None
+    ) -> Floats:
         tau = self.hinge_ratio * current.gamma
         return hinge_in_cone(X * y[:, None], current.w, current.alpha, tau, weights, self.solver)
 

@@ -8,20 +8,22 @@ from suite.learners.halfspaces.localization import Localization, Round
 from suite.oracle import Batch, Oracle
 from suite.solvers.outliers import spectral_weights
 
-# A band that loses more of its weight than this is mostly the adversary's, and what is left proves nothing.
+# A band that loses more of its weight than this is mostly the adversary's, and what is left proves
+# nothing.
 _MOST_REMOVED = 0.5
 
 
 class OutlierLocalization(Localization):
-    """Localization that softly removes outliers from each band before it minimises the hinge loss there.
+    """Localization that softly removes outliers from each band before minimising hinge loss.
 
-    The weights come from a spectral filter, which caps the band's variance in every direction. The source
-    solves a linear program that caps it only in the directions within alpha of w; the filter's condition
-    implies that one. The first vector is Averaging behind the same filter, and a round whose band loses over
-    half its weight is idle.
+    The weights come from a spectral filter, which caps the band's variance in every direction. The
+    source solves a linear program that caps it only in the directions within alpha of w; the
+    filter's condition implies that one. The first vector is Averaging behind the same filter, and a
+    round whose band loses over half its weight is idle.
 
-    The filter expects clean points to be isotropic. `fit` can only make the given rows so, outliers included,
-    and then sees the outliers that crowd a band but not those that stretch the whole table.
+    The filter expects clean points to be isotropic. `fit` can only make the given rows so, outliers
+    included, and then sees the outliers that crowd a band but not those that stretch the whole
+    table.
 
     Parameters
     ----------
@@ -37,6 +39,8 @@ class OutlierLocalization(Localization):
         Whether the boundary may miss the origin.
     solver : {"fast", "reference"}, default="fast"
         Our own solver, or a general-purpose one on the program as it is stated.
+    rollback : bool, default=True
+        Whether an earlier iterate may replace the last. The source has no such step.
 
     Examples
     --------

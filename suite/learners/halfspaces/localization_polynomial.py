@@ -1,4 +1,4 @@
-"""Localization for any bounded noise (Awasthi, Balcan, Haghtalab and Zhang, 2016): the chapter's Figure 7."""
+"""Localization for any bounded noise (Awasthi, Balcan, Haghtalab and Zhang, 2016): Figure 7."""
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from suite.solvers.polynomials import count_monomials
 
 
 class PolynomialLocalization(Localization):
-    """Localization that relabels each band with a polynomial threshold before it minimises the hinge loss.
+    """Localization that relabels each band by a polynomial before minimising hinge loss.
 
-    Each round fits L1 polynomial regression to n labelled points of the band, draws n more without their
-    labels, and gives those the polynomial's. The degree is a small parameter where the proof needs a huge one.
-    A round whose polynomial is constant says nothing about the boundary, and keeps w.
+    Each round fits L1 polynomial regression to n labelled points of the band, draws n more without
+    their labels, and gives those the polynomial's. The degree is a small parameter where the proof
+    needs a huge one. A round whose polynomial is constant says nothing about the boundary, and
+    keeps w.
 
     Parameters
     ----------

@@ -12,11 +12,14 @@ from suite.solvers import separation
 
 
 class MarginActive(AdaptiveHalfspaceLearner):
-    """Fits every label so far without error, then asks for more in a band half as wide. For noiseless data.
+    """Fits every label so far without error, then asks for more in a band half as wide.
 
-    It labels n points anywhere, and then in round k another n with |w·x| <= band_ratio · pi / 2^k, for
-    ceil(lg(1/epsilon)) - 1 rounds. Of the consistent vectors it takes the one with the largest margin.
-    Where there is none, ``on_inconsistent="best-effort"`` minimises the total violation instead of raising.
+    For noiseless data.
+
+    It labels n points anywhere, and then in round k another n with |w·x| <= band_ratio · pi / 2^k,
+    for ceil(lg(1/epsilon)) - 1 rounds. Of the consistent vectors it takes the one with the largest
+    margin. Where there is none, ``on_inconsistent="best-effort"`` minimises the total violation
+    instead of raising.
 
     Parameters
     ----------
@@ -79,8 +82,9 @@ class MarginActive(AdaptiveHalfspaceLearner):
         v = separation.separate(A, separation.max_margin)
         if v is None and self.on_inconsistent == "raise":
             raise InconsistentDataError(
-                "the labelled points are not separable by a halfspace; use an active learner that tolerates noise, "
-                "such as Localization (`localization`), or set on_inconsistent='best-effort'"
+                "the labelled points are not separable by a halfspace; use an active learner "
+                "that tolerates noise, such as Localization (`localization`), or set "
+                "on_inconsistent='best-effort'"
             )
         v = separation.least_violation(A) if v is None else v
         return unit(v) if v.any() else v

@@ -1,4 +1,4 @@
-"""Stochastic gradient descent on a sigmoid loss (Diakonikolas, Kontonis, Tzamos and Zarifis, 2020)."""
+"""Gradient descent on a sigmoid loss (Diakonikolas, Kontonis, Tzamos and Zarifis, 2020)."""
 
 import math
 
@@ -14,15 +14,17 @@ _STEPS_PER_DIMENSION = 10
 
 
 class NonconvexSGD(AdaptiveHalfspaceLearner):
-    """Projected stochastic gradient descent on a narrow sigmoid, whose flat points all lie near ±target.
+    """Projected stochastic gradient descent on a narrow sigmoid, flat only near ±target.
 
-    The loss is S(-y w·x / sigma) for unit w and the logistic function S. Each step takes one fresh example.
-    Of the candidates and their negatives, the one with the fewest errors on n more examples is returned.
+    The loss is S(-y w·x / sigma) for unit w and the logistic function S. Each step takes one fresh
+    example. Of the candidates and their negatives, the one with the fewest errors on n more
+    examples is returned.
 
-    Departures from the paper, which keeps one width and every iterate: sigma is halved in stages of n steps,
-    from between 1/2 and 1 down to its epsilon · √(1 - 2 nu); a stage's step size is
-    step_ratio · sigma / (n (1 - 2 nu)); and its one candidate is the mean of the second half of its iterates.
-    On a table each stage is one pass in a random order, or as many as give 10 steps for each dimension.
+    Departures from the paper, which keeps one width and every iterate: sigma is halved in stages of
+    n steps, from between 1/2 and 1 down to its epsilon · √(1 - 2 nu); a stage's step size is
+    step_ratio · sigma / (n (1 - 2 nu)); and its one candidate is the mean of the second half of its
+    iterates. On a table each stage is one pass in a random order, or as many as give 10 steps for
+    each dimension.
 
     Parameters
     ----------
@@ -38,6 +40,9 @@ class NonconvexSGD(AdaptiveHalfspaceLearner):
         Whether the boundary may miss the origin.
     random_state : int or None, default=0
         Seeds the order of the examples.
+    staged : bool, default=True
+        Whether the width shrinks from stage to stage. Otherwise every stage has the narrowest
+        width, and steps of that width over √n, as in the paper.
 
     Examples
     --------
@@ -57,6 +62,7 @@ class NonconvexSGD(AdaptiveHalfspaceLearner):
         step_ratio: float = 12.0,
         fit_intercept: bool = True,
         random_state: int | None = 0,
+        staged: bool = True,
     ) -> None:
         self.epsilon = epsilon
         self.nu = nu
@@ -64,12 +70,14 @@ class NonconvexSGD(AdaptiveHalfspaceLearner):
         self.step_ratio = step_ratio
         self.fit_intercept = fit_intercept
         self.random_state = random_state
+        self.staged = staged
 
     def check_parameters(self) -> None:
         super().check_parameters()
         self._require_between("epsilon", 0, 1)
         self._require_noise_rate()
         self._require_between("step_ratio", 0)
+        self._require_choice("staged", (True, False))
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
         W = learning_whitener(X)
@@ -86,8 +94,9 @@ class NonconvexSGD(AdaptiveHalfspaceLearner):
         candidates = []
         for halvings in range(math.floor(-math.log2(narrowest)), -1, -1):
             X, y = oracle.examples(n)
-            sigma = narrowest * 2**halvings
-            step = self.step_ratio * sigma / (passes * len(y) * contrast)
+            sigma = narrowest * 2**halvings if self.staged else narrowest
+            steps = passes * len(y)
+            step = sigma * (self.step_ratio / (steps * contrast) if self.staged else steps**-0.5)
             order = np.concatenate([rng.permutation(len(y)) for _ in range(passes)])
             total = sigmoid_steps(np.ascontiguousarray(X), y, order, w, sigma, step)
             candidates += [unit(total), -unit(total)]

@@ -16,8 +16,9 @@ from suite.solvers.outliers import spectral_weights, variance_limit
 def smooth_boost(A: Floats, epsilon: float, rounds: int) -> Floats:
     """The sum of weighted means of the rows of A, each an isotropic point times its label.
 
-    A row's weight is min(1, exp(-its margin so far)). The rounds end before the mean weight falls below
-    epsilon, so no row ever has more than 1/epsilon times its share, or once the weighted mean is that short.
+    A row's weight is min(1, exp(-its margin so far)). The rounds end before the mean weight falls
+    below epsilon, so no row ever has more than 1/epsilon times its share, or once the weighted mean
+    is that short.
     """
     w = A.mean(axis=0)
     for _ in range(rounds - 1):
@@ -45,12 +46,12 @@ def table_inliers(X: Floats) -> Array:
 
 
 class OutlierAveraging(AdaptiveHalfspaceLearner):
-    """Deletes the points that inflate some direction's variance, then boosts Averaging with bounded weights.
+    """Deletes points that inflate a variance, then boosts Averaging with bounded weights.
 
-    ``rounds=1`` is Averaging after the filter, which suffices on spherically symmetric inputs. The filter
-    acts above a variance of 2 (1 + √(d/n))², and the booster's step is the weak learner's own advantage.
-    A table is filtered before it is whitened, since whitening would hide its outliers. The fit to all of
-    its rows is kept instead if that makes fewer errors on them.
+    ``rounds=1`` is Averaging after the filter, which suffices on spherically symmetric inputs. The
+    filter acts above a variance of 2 (1 + √(d/n))², and the booster's step is the weak learner's
+    own advantage. A table is filtered before it is whitened, since whitening would hide its
+    outliers. The fit to all of its rows is kept instead if that makes fewer errors on them.
 
     Parameters
     ----------
@@ -76,7 +77,11 @@ class OutlierAveraging(AdaptiveHalfspaceLearner):
     told = ("epsilon",)
 
     def __init__(
-        self, epsilon: float = 0.01, n: int | None = None, rounds: int = 500, fit_intercept: bool = True
+        self,
+        epsilon: float = 0.01,
+        n: int | None = None,
+        rounds: int = 500,
+        fit_intercept: bool = True,
     ) -> None:
         self.epsilon = epsilon
         self.n = n
@@ -97,7 +102,8 @@ class OutlierAveraging(AdaptiveHalfspaceLearner):
             return
         errors, unfiltered = self._errors(X, y), (self.coef_[0], self.intercept_[0])
         super()._fit(X[kept], y[kept])
-        # Far rows can be honest ones that hold a missing-value code, and new rows will then hold it too.
+        # Far rows can be honest ones that hold a missing-value code, and new rows will then hold it
+        # too.
         if errors < self._errors(X, y):
             self._set_halfspace(*unfiltered)
 

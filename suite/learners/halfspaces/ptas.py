@@ -1,4 +1,4 @@
-"""The approximation scheme of Daniely (2015): localization, then polynomial regression in a strip."""
+"""The scheme of Daniely (2015): localization, then polynomial regression in a strip."""
 
 from typing import Self
 
@@ -11,16 +11,18 @@ from suite.learners.halfspaces.localization import Localization
 from suite.oracle import Band, Oracle
 from suite.solvers.polynomials import count_monomials
 
-# One of so many points of the strip is held out, to choose between the polynomial and the halfspace.
+# One of so many points of the strip is held out, to choose between the polynomial and the
+# halfspace.
 _HELD_OUT_EVERY = 4
 
 
 class StripPolynomial(BinaryLearner):
     """Localization's halfspace, overruled by an L1 polynomial in a strip around its boundary.
 
-    nu is a guess at opt. Localization stops at that accuracy, and the strip reaches strip_ratio · nu standard
-    deviations from the boundary. Without a guess, the halfspace's own error serves. The polynomial,
-    `polynomial_`, is None unless it beats the halfspace on held-out points. Degree 0 fits none.
+    nu is a guess at opt. Localization stops at that accuracy, and the strip reaches strip_ratio ·
+    nu standard deviations from the boundary. Without a guess, the halfspace's own error serves. The
+    polynomial, `polynomial_`, is None unless it beats the halfspace on held-out points. Degree 0
+    fits none.
 
     Parameters
     ----------
@@ -39,12 +41,14 @@ class StripPolynomial(BinaryLearner):
     --------
     >>> X = np.random.default_rng(0).standard_normal((3000, 2))
     >>> y = X[:, 0] > 0.2 * X[:, 1] ** 2
-    >>> StripPolynomial(degree=0).fit(X, y).score(X, y) < StripPolynomial(degree=5).fit(X, y).score(X, y)
+    >>> plain, bent = (StripPolynomial(degree).fit(X, y).score(X, y) for degree in (0, 5))
+    >>> plain < bent
     True
     """
 
     name = "ptas"
     told = ("epsilon", "nu")
+    oracle_through_origin = True
     polynomial_: L1PolynomialRegression | None
 
     def __init__(
@@ -69,7 +73,7 @@ class StripPolynomial(BinaryLearner):
         self._require_noise_rate()
 
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
-        """Learn from an oracle whose points are isotropic, with n labels in each round and n in the strip."""
+        """Learn from an oracle of isotropic points, with n labels a round and n in the strip."""
         self.check_parameters()
         self.classes_ = np.array([-1, 1], dtype=np.int8)
         self.n_features_in_ = oracle.d
@@ -97,11 +101,14 @@ class StripPolynomial(BinaryLearner):
         return max(float(np.mean(signs(self._distance(X)) != y)), self.epsilon)
 
     def _fit_strip(self, X: Floats, y: Signs) -> None:
-        # Counting within each class keeps a table that is sorted, or periodic, from skewing the split.
+        # Counting within each class keeps a table that is sorted, or periodic, from skewing the
+        # split.
         held = np.where(y > 0, np.cumsum(y > 0), np.cumsum(y < 0)) % _HELD_OUT_EVERY == 0
         if held.any():
             polynomial = L1PolynomialRegression(self.degree).fit(X[~held], y[~held])
-            if polynomial.score(X[held], y[held]) > np.mean(signs(self._distance(X[held])) == y[held]):
+            if polynomial.score(X[held], y[held]) > np.mean(
+                signs(self._distance(X[held])) == y[held]
+            ):
                 self.polynomial_ = polynomial
 
     def _distance(self, X: Floats) -> Floats:
@@ -111,5 +118,7 @@ class StripPolynomial(BinaryLearner):
         scores = self._distance(X)
         inside = np.abs(scores) <= self.width_
         if self.polynomial_ is not None and inside.any():
-            scores[inside] = np.abs(scores[inside]).clip(min=np.finfo(float).tiny) * self.polynomial_.predict(X[inside])
+            scores[inside] = np.abs(scores[inside]).clip(
+                min=np.finfo(float).tiny
+            ) * self.polynomial_.predict(X[inside])
         return scores

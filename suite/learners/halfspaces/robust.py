@@ -1,4 +1,4 @@
-"""The learner that we recommend: a sigmoid loss, narrowed in stages. docs/robust.md explains each step."""
+"""The learner that we recommend: a sigmoid loss, narrowed in stages. See docs/robust.md."""
 
 import math
 from collections.abc import Callable
@@ -16,9 +16,11 @@ from suite.solvers.logistic import left_out_margins, logistic_minimiser
 
 # Where a column's two scales differ by more than this factor, both scalings get a blend.
 _SCALES_DIFFER = 3.0
-# With this many rows for each column, on points that look isotropic, a blend has nothing to fear from a convex loss.
+# With this many rows for each column, on points that look isotropic, a blend has nothing to fear
+# from a convex loss.
 _AMPLE_ROWS = 20
-# A blend is kept if, at this many standard errors, it errs on at most this share more than logistic regression.
+# A blend is kept if, at this many standard errors, it errs on at most this share more than logistic
+# regression.
 _CONFIDENCE = 2.5
 _TOLERATED = 0.01
 # So long a constant column leaves the intercept of logistic regression all but free of its penalty.
@@ -26,7 +28,7 @@ _FREE_INTERCEPT = 10.0
 
 
 class Candidate(NamedTuple):
-    """A normal for the rows under a scaling, and which rows it gets wrong when it has not seen them."""
+    """A normal for the rows under a scaling, and which rows it gets wrong when held out."""
 
     scaling: Scaling
     normal: Floats
@@ -35,13 +37,16 @@ class Candidate(NamedTuple):
 
 
 class RobustHalfspace(HalfspaceLearner):
-    """Our recommendation: narrows a sigmoid loss in stages. It is told nothing, and has nothing to tune.
+    """Our recommendation: narrows a sigmoid loss in stages.
 
-    Columns are scaled by their medians and rows to length 1, which bounds the pull of any one point. From
-    Averaging it descends a smoothed count of errors, halves the width of the smoothing at each stage, and takes
-    the mean of all stages, weighted by their cross-validated errors. On awkward or short tables that mean has
-    to beat logistic regression on held-out rows, or gives way to it. A last search on the count of errors
-    leaves the local minima of clumped points. It is deterministic, and a heuristic: no guarantee is proven.
+    It is told nothing, and has nothing to tune.
+
+    Columns are scaled by their medians and rows to length 1, which bounds the pull of any one
+    point. From Averaging it descends a smoothed count of errors, halves the width of the smoothing
+    at each stage, and takes the mean of all stages, weighted by their cross-validated errors. On
+    awkward or short tables that mean has to beat logistic regression on held-out rows, or gives way
+    to it. A last search on the count of errors leaves the local minima of clumped points. It is
+    deterministic, and a heuristic: no guarantee is proven.
 
     Parameters
     ----------
@@ -69,7 +74,10 @@ class RobustHalfspace(HalfspaceLearner):
         # An intercept can put the boundary where few rows lie, however many there are.
         plain = best.isotropic and len(X) >= _AMPLE_ROWS * X.shape[1] and not self.fit_intercept
         if disagreement(by_medians, standard) > _SCALES_DIFFER:
-            best, plain = min(_blended(X, y, standard), best, key=lambda one: one.wrong.sum()), False
+            best, plain = (
+                min(_blended(X, y, standard), best, key=lambda one: one.wrong.sum()),
+                False,
+            )
         if not plain and not _beats(best, rival := _logistic(X, y, standard)):
             best = rival
         normal = fewer_errors(_signed_unit_rows(X, y, best.scaling), best.normal)
@@ -99,7 +107,7 @@ def _logistic(X: Floats, y: Signs, scaling: Scaling) -> Candidate:
 
 
 def _beats(blend: Candidate, rival: Candidate) -> bool:
-    """Whether the blend errs less on held-out rows, and chance leaves no room for it to be much worse."""
+    """Whether the blend errs less on held-out rows, and cannot by chance be much worse."""
     lead = int(rival.wrong.sum() - blend.wrong.sum())
     standard_error = math.sqrt(np.count_nonzero(blend.wrong != rival.wrong) + 1)
     return lead > max(0, _CONFIDENCE * standard_error - _TOLERATED * len(blend.wrong))
@@ -112,7 +120,7 @@ def _signed_unit_rows(X: Floats, y: Signs, scaling: Scaling) -> Floats:
 
 
 def _in_row_space(A: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
-    """The rows in at most as many coordinates as there are rows, and the map that takes a normal back."""
+    """The rows in no more coordinates than there are rows, and the map that takes a normal back."""
     if len(A) >= A.shape[1]:
         return A, lambda v: v
     basis, triangle = np.linalg.qr(A.T)

@@ -1,7 +1,10 @@
-"""Two ways to bring a table's columns to one scale. Each fails on some tables, so `robust` tries both.
+"""Two ways to bring a table's columns to one scale.
 
-Medians ignore a few wild cells, but then those cells, a code such as -999 for one, outweigh the rest of their
-rows. Standard deviations keep every cell in bounds, but a few wild ones then hide the rest of their column.
+Each fails on some tables, so `robust` tries both.
+
+Medians ignore a few wild cells, but then those cells, a code such as -999 for one, outweigh the
+rest of their rows. Standard deviations keep every cell in bounds, but a few wild ones then hide the
+rest of their column.
 """
 
 from typing import NamedTuple
@@ -33,13 +36,15 @@ class Scaling(NamedTuple):
         return Z
 
     def halfspace(self, v: Floats) -> tuple[Floats, float]:
-        """The weights and the intercept, in the table's own units, of a normal for the mapped rows."""
+        """The weights and intercept, in the table's units, of a normal for the mapped rows."""
         w = v[: len(self.scale)] / self.scale
         return w, v[-1] - w @ self.centre if self.intercept else 0.0
 
 
 def scalings(X: Floats, intercept: bool) -> tuple[Scaling, Scaling]:
-    """By medians, and by means and standard deviations. Without an intercept both leave the origin in place.
+    """By medians, and by means and standard deviations.
+
+    Without an intercept both leave the origin in place.
 
     The first scale is the median of the deviations other than 0, which suits one-hot columns too.
     """
@@ -59,8 +64,14 @@ def scalings(X: Floats, intercept: bool) -> tuple[Scaling, Scaling]:
     columns -= mean[:, None]
     deviation = largest * np.sqrt(np.einsum("ij,ij->i", columns, columns) / len(X))
     return (
-        Scaling(centre, np.where(varies, _MEDIAN_DEVIATIONS_IN_A_SIGMA * typical, np.inf), intercept),
-        Scaling(centre + mean * largest, np.where(varies & (deviation > 0), deviation, np.inf), intercept),
+        Scaling(
+            centre, np.where(varies, _MEDIAN_DEVIATIONS_IN_A_SIGMA * typical, np.inf), intercept
+        ),
+        Scaling(
+            centre + mean * largest,
+            np.where(varies & (deviation > 0), deviation, np.inf),
+            intercept,
+        ),
     )
 
 

@@ -1,4 +1,4 @@
-"""The core of `robust`: sigmoid paths in up to three geometries, blended by their cross-validated errors."""
+"""The core of `robust`: sigmoid paths in up to three geometries, blended by held-out errors."""
 
 import math
 from collections.abc import Iterator
@@ -13,10 +13,12 @@ from suite.solvers.sigmoid import count_errors, sigmoid_path
 _FIRST_WIDTH = 3.0
 # Below this many rows a half is too unlike the whole, and five folds cost little.
 _FEW_ROWS = 2000
-# Standard deviations that differ by this factor, beyond what chance explains, are worth a path of their own.
+# Standard deviations that differ by this factor, beyond what chance explains, are worth a path of
+# their own.
 _UNEVEN = 1.2
 _TRIMMED_SHARE = 0.25
-# Held-out errors favour wide stages, which suit a fold's fewer rows, and training errors favour narrow ones.
+# Held-out errors favour wide stages, which suit a fold's fewer rows, and training errors favour
+# narrow ones.
 _TRAINING_SHARE = 1 / 3
 # Weights are this root of the likelihood, because neighbouring stages differ mostly by noise.
 _SOFTNESS = 3
@@ -24,7 +26,7 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Geometry(NamedTuple):
-    """The rows in other coordinates, the map that takes a normal back, and which rows may be learnt from."""
+    """The rows in other coordinates, the map back, and which rows may be learnt from."""
 
     A: Floats
     back: Floats
@@ -32,7 +34,7 @@ class Geometry(NamedTuple):
 
 
 class Blend(NamedTuple):
-    """A normal, the rows that it gets wrong when it is learnt without their fold, and how many paths it mixes."""
+    """A normal, the rows that it gets wrong when held out, and how many paths it mixes."""
 
     normal: Floats
     wrong: Array
@@ -42,14 +44,16 @@ class Blend(NamedTuple):
 def sigmoid_blend(A: Floats, y: Signs, balanced: bool) -> Blend:
     """The mean of the stages of every path, each weighted by how few errors it makes.
 
-    A row of A is a point of length 1 times its label. With `balanced`, wide stages weigh the classes equally:
-    given an intercept, they would otherwise give up the rarer one at once.
+    A row of A is a point of length 1 times its label. With `balanced`, wide stages weigh the
+    classes equally: given an intercept, they would otherwise give up the rarer one at once.
     """
     gram = A.T @ A
     if not gram.any():
         return Blend(np.zeros(len(gram)), np.ones(len(A), dtype=bool), 0)
     weights, folds = 1 - y * (y.mean() if balanced else 0.0), _folds(y)
-    paths, counts = zip(*(_validated_path(one, weights, folds) for one in _geometries(A, gram)), strict=True)
+    paths, counts = zip(
+        *(_validated_path(one, weights, folds) for one in _geometries(A, gram)), strict=True
+    )
     stages, errors = np.concatenate(paths, axis=1), np.concatenate(counts)
     spread = np.sqrt(np.maximum(((stages @ gram) * stages).sum(axis=2), 1e-300))
     # The likelihood is that of labels flipped at the rate at which the best stage errs.
@@ -66,7 +70,8 @@ def _geometries(A: Floats, gram: Floats) -> Iterator[Geometry]:
     variance, axes = np.linalg.eigh(gram)
     spanned = variance > variance[-1] * 1e-14
     deviation, axes = np.sqrt(variance[spanned]), axes[:, spanned]
-    # Isotropic points have deviations within 1 ± this of their root mean square, by the Marchenko-Pastur law.
+    # Isotropic points have deviations within 1 ± this of their root mean square, by the
+    # Marchenko-Pastur law.
     chance, typical = math.sqrt(len(deviation) / len(A)), math.sqrt(np.mean(deviation**2))
     too_wide = deviation[-1] > _UNEVEN * typical * (1 + chance)
     if too_wide or _UNEVEN * deviation[0] < typical * (1 - chance):
@@ -77,15 +82,19 @@ def _geometries(A: Floats, gram: Floats) -> Iterator[Geometry]:
         yield Geometry(A, identity, reach < np.quantile(reach, 1 - _TRIMMED_SHARE))
 
 
-def _validated_path(geometry: Geometry, weights: Floats, folds: list[Array]) -> tuple[Floats, Floats]:
-    """The path on all rows and then without each fold, and an estimate of each stage's errors on new rows."""
+def _validated_path(
+    geometry: Geometry, weights: Floats, folds: list[Array]
+) -> tuple[Floats, Floats]:
+    """The path on all rows and without each fold, and each stage's estimated errors on new rows."""
     A, back, trusted = geometry
     rows = np.ones(len(A), dtype=bool) & trusted
     margins = A @ _average(A, weights * rows)
     width = _FIRST_WIDTH * math.sqrt(margins @ margins / len(A))
 
     def path_on(chosen: Array) -> Floats:
-        return sigmoid_path(A.compress(chosen, axis=0), _average(A, weights * chosen), width, weights[chosen])
+        return sigmoid_path(
+            A.compress(chosen, axis=0), _average(A, weights * chosen), width, weights[chosen]
+        )
 
     paths = [path_on(rows)]
     stages = np.arange(len(paths[0]))
@@ -111,7 +120,10 @@ def to_unit_rows(A: Floats) -> Floats:
 
 
 def _folds(y: Signs) -> list[Array]:
-    """Masks that share each class out evenly. Golden-ratio steps follow no period that the rows might have."""
+    """Masks that share each class out evenly.
+
+    Golden-ratio steps follow no period that the rows might have.
+    """
     count = 5 if len(y) < _FEW_ROWS else 2
     rank = np.where(y > 0, np.cumsum(y > 0), np.cumsum(y < 0))
     fold = (rank * _GOLDEN % 1 * count).astype(int)

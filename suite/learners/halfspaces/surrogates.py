@@ -8,11 +8,11 @@ from suite.solvers.whitening import learning_whitener
 
 
 class Hinge(HalfspaceLearner):
-    """Minimises the mean hinge loss over the whole sample: a support vector machine with next to no penalty.
+    """Minimises the mean hinge loss: a support vector machine with next to no penalty.
 
-    The loss is max(0, 1 - y v·x / tau) for ‖v‖ <= 1, on points made isotropic. So 1/tau caps the norm of
-    `coef_` in those units, and at the default it binds only on data that are nearly separable. Where many
-    vectors have no loss, the solver's is one from the interior of that set.
+    The loss is max(0, 1 - y v·x / tau) for ‖v‖ <= 1, on points made isotropic. So 1/tau caps the
+    norm of `coef_` in those units, and at the default it binds only on data that are nearly
+    separable. Where many vectors have no loss, the solver's is one from the interior of that set.
 
     Parameters
     ----------
@@ -25,7 +25,8 @@ class Hinge(HalfspaceLearner):
 
     Examples
     --------
-    >>> Hinge(fit_intercept=False).fit([[1], [2], [-1], [-2], [0.5]], [1, 1, 0, 0, 0]).coef_.round(6)
+    >>> X, y = [[1], [2], [-1], [-2], [0.5]], [1, 1, 0, 0, 0]
+    >>> Hinge(fit_intercept=False).fit(X, y).coef_.round(6)
     array([[1.]])
     """
 
@@ -50,8 +51,8 @@ class Hinge(HalfspaceLearner):
 class Logistic(HalfspaceLearner):
     """Minimises the mean logistic loss over the whole sample, with next to no penalty.
 
-    The points are made isotropic, as far as their number allows, and `ridge`/2 times the squared norm is added
-    to the mean loss, so that separable data have a minimiser too.
+    The points are made isotropic, as far as their number allows, and `ridge`/2 times the squared
+    norm is added to the mean loss, so that separable data have a minimiser too.
 
     Parameters
     ----------

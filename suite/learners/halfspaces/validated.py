@@ -19,8 +19,8 @@ MAX_RUNS = 10_000
 class ValidatedLearner(BinaryLearner):
     """`estimator_` is the winner, the earliest of equals. Each run has n examples.
 
-    `fit` holds out a random third of the rows to validate on. Each run then gets a random subset of the
-    others, half of them at most, so the runs overlap and are not independent.
+    `fit` holds out a random third of the rows to validate on. Each run then gets a random subset of
+    the others, half of them at most, so the runs overlap and are not independent.
     """
 
     epsilon: float
@@ -71,12 +71,14 @@ class ValidatedLearner(BinaryLearner):
         needed = self.runs or np.ceil(self._runs_needed(n))
         if not self.runs and needed > MAX_RUNS:
             raise TooLargeError(
-                f"{type(self).__name__} needs {needed:.3g} runs on samples of {n:,}; the limit is {MAX_RUNS:,}, "
-                "unless `runs` is set"
+                f"{type(self).__name__} needs {needed:.3g} runs on samples of {n:,}; the limit "
+                f"is {MAX_RUNS:,}, unless `runs` is set"
             )
         runs = int(needed)
         X, y = draw_validation(self._validation_size(runs))
-        self.estimator_ = min(self._candidates(draw, n, runs), key=lambda one: np.count_nonzero(one.predict(X) != y))
+        self.estimator_ = min(
+            self._candidates(draw, n, runs), key=lambda one: np.count_nonzero(one.predict(X) != y)
+        )
         self.diagnostics_ = {"runs": runs}
 
     def _fit_one_class(self) -> None:

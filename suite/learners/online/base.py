@@ -16,15 +16,18 @@ _CHUNK_ENTRIES = 2**16
 
 
 class OnlineLearner(RowLearner):
-    """Predicts each row before it learns the label. It keeps no row, so a stream may have any length.
+    """Predicts each row before it learns the label.
 
-    `fit` starts afresh and `partial_fit` goes on. `mistakes_` counts the wrong predictions since the start.
+    It keeps no row, so a stream may have any length.
+
+    `fit` starts afresh and `partial_fit` goes on. `mistakes_` counts the wrong predictions since
+    the start.
     """
 
     mistakes_: int
 
     def start(self, n_features: int, classes: Any = (0, 1)) -> Self:
-        """Begin with no example seen, for a caller that wants a prediction before it gives the first label."""
+        """Begin with no example seen, for a caller that wants a prediction before any label."""
         self.check_parameters()
         if n_features < 1:
             raise InputError(f"n_features must be at least 1, got {n_features}")
@@ -50,7 +53,9 @@ class OnlineLearner(RowLearner):
                 self.classes_ = self._two_classes(y if classes is None else classes)
                 self._reset()
             elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
-                raise InputError(f"classes must stay {self.classes_.tolist()}, got {np.unique(classes).tolist()}")
+                raise InputError(
+                    f"classes must stay {self.classes_.tolist()}, got {np.unique(classes).tolist()}"
+                )
             return self._count(X, self._signs(y))
 
     def _two_classes(self, labels: Any) -> Array:
@@ -105,7 +110,8 @@ class OnlineBitLearner(OnlineLearner, BitLearner):
 class Randomized(OnlineBitLearner):
     """Predicts 1 with probability (1 + score)/2 as it learns. `predict` gives the likelier label.
 
-    Its weights do not depend on its coins, so `expected_mistakes_` is exact for the stream that it saw.
+    Its weights do not depend on its coins, so `expected_mistakes_` is exact for the stream that it
+    saw.
     """
 
     random_state: int | None

@@ -15,11 +15,13 @@ _NOT_FINITE = "Input X contains NaN, infinity, or values whose products overflow
 
 
 class Perceptron(OnlineLearner):
-    """Adds y·x to its weights after each mistake. At most (radius/margin)² mistakes on separable rows.
+    """Adds y·x to its weights after each mistake.
 
-    A score of exactly 0 counts as a mistake. The intercept is the weight of a constant feature 1. `fit` takes
-    the rows in a random order, since the last ones count most and a table may be sorted. `partial_fit` and `play`
-    keep the order given.
+    At most (radius/margin)² mistakes on separable rows.
+
+    A score of exactly 0 counts as a mistake. The intercept is the weight of a constant feature 1.
+    `fit` takes the rows in a random order, since the last ones count most and a table may be
+    sorted. `partial_fit` and `play` keep the order given.
 
     Parameters
     ----------
@@ -34,18 +36,24 @@ class Perceptron(OnlineLearner):
 
     Examples
     --------
-    >>> learner = Perceptron(fit_intercept=False).partial_fit([[1, 0], [0, 1], [2, 1]], ["yes", "no", "yes"])
+    >>> X, y = [[1, 0], [0, 1], [2, 1]], ["yes", "no", "yes"]
+    >>> learner = Perceptron(fit_intercept=False).partial_fit(X, y)
     >>> learner.coef_, learner.mistakes_
     (array([[ 1., -1.]]), 2)
     """
 
     name = "perceptron"
     _native = np.float64
-    # A value that is not finite shows in its row's score. Looking for one first would double the time of a pass.
+    # A value that is not finite shows in its row's score. Looking for one first would double the
+    # time of a pass.
     _validation: ClassVar = {"dtype": np.float64, "ensure_all_finite": False}
 
     def __init__(
-        self, fit_intercept: bool = True, n_passes: int = 1, shuffle: bool = True, random_state: int | None = 0
+        self,
+        fit_intercept: bool = True,
+        n_passes: int = 1,
+        shuffle: bool = True,
+        random_state: int | None = 0,
     ) -> None:
         self.fit_intercept = fit_intercept
         self.n_passes = n_passes
@@ -58,7 +66,9 @@ class Perceptron(OnlineLearner):
         self._require_choice("shuffle", (True, False))
 
     def _reset(self) -> None:
-        require_memory(self.n_features_in_, f"a weight for each of {self.n_features_in_:,} features")
+        require_memory(
+            self.n_features_in_, f"a weight for each of {self.n_features_in_:,} features"
+        )
         super()._reset()
         self.coef_, self.intercept_ = np.zeros((1, self.n_features_in_)), np.zeros(1)
 
@@ -75,14 +85,19 @@ class Perceptron(OnlineLearner):
                 break
 
     def _learn(self, X: Rows, y: Signs) -> Array:
-        # Only the weights that these rows can change are copied, and they are kept only if every row is sound.
+        # Only the weights that these rows can change are copied, and they are kept only if every
+        # row is sound.
         wrong, intercept = np.empty(len(y), dtype=bool), self.intercept_.copy()
         columns: Array | slice = slice(None)
         if sparse.issparse(X):
             places = X.indices
             if X.nnz < X.shape[1]:
                 columns, places = np.unique(places, return_inverse=True)
-            rows = (X.indptr.astype(np.int64), places.astype(np.int64), np.ascontiguousarray(X.data))
+            rows = (
+                X.indptr.astype(np.int64),
+                places.astype(np.int64),
+                np.ascontiguousarray(X.data),
+            )
             run = perceptron_kernel.sparse_pass
         else:
             rows, run = (np.ascontiguousarray(X),), perceptron_kernel.dense_pass  # type: ignore[assignment]

@@ -1,4 +1,7 @@
-"""The Perceptron's pass over dense and over sparse rows, compiled. Each returns whether every score was finite."""
+"""The Perceptron's pass over dense and over sparse rows, compiled.
+
+Each returns whether every score was finite.
+"""
 
 import math
 
@@ -11,8 +14,13 @@ _STATE = "i1[::1], f8[::1], f8[::1], f8, b1[::1]"
 
 # Reordering a sum lets it use vector instructions, and still carries a NaN through.
 @njit(f"b1(Array(f8, 2, 'C', readonly=True), {_STATE})", cache=True, fastmath={"reassoc"})
-def dense_pass(X: Floats, y: Signs, w: Floats, intercept: Floats, constant: float, wrong: Array) -> bool:
-    """One pass over dense rows, which updates the weights in place. False if a score is not finite."""
+def dense_pass(
+    X: Floats, y: Signs, w: Floats, intercept: Floats, constant: float, wrong: Array
+) -> bool:
+    """One pass over dense rows, which updates the weights in place.
+
+    False if a score is not finite.
+    """
     for i in range(len(y)):
         score = 0.0
         for j in range(len(w)):
@@ -30,7 +38,14 @@ def dense_pass(X: Floats, y: Signs, w: Floats, intercept: Floats, constant: floa
 
 @njit(f"b1(i8[::1], i8[::1], Array(f8, 1, 'C', readonly=True), {_STATE})", cache=True)
 def sparse_pass(
-    starts: Array, columns: Array, values: Floats, y: Signs, w: Floats, intercept: Floats, constant: float, wrong: Array
+    starts: Array,
+    columns: Array,
+    values: Floats,
+    y: Signs,
+    w: Floats,
+    intercept: Floats,
+    constant: float,
+    wrong: Array,
 ) -> bool:
     """The same as `dense_pass`, for rows in CSR form."""
     for i in range(len(y)):

@@ -13,14 +13,15 @@ _SMALLEST_DRAW, _LARGEST_DRAW = 64, 2**12
 
 
 class OnlineToPAC(WrappingLearner):
-    """Updates an online learner on its mistakes alone, until a hypothesis survives a long run of examples.
+    """Updates an online learner on its mistakes alone, until a hypothesis survives a long run.
 
-    With a bound of M mistakes the run is L = ⌈ln((M + 1)/delta)/epsilon⌉, and the result has error at most
-    epsilon with probability 1 - delta, after at most 1 + (M + 1)L examples. Without `mistake_bound`, the i-th
-    hypothesis must survive ⌈ln(i(i + 1)/delta)/epsilon⌉, which gives the same guarantee.
+    With a bound of M mistakes the run is L = ⌈ln((M + 1)/delta)/epsilon⌉, and the result has error
+    at most epsilon with probability 1 - delta, after at most 1 + (M + 1)L examples. Without
+    `mistake_bound`, the i-th hypothesis must survive ⌈ln(i(i + 1)/delta)/epsilon⌉, which gives the
+    same guarantee.
 
-    It draws n examples at most. If they run out it returns the longest survivor. `certified_` says whether the
-    guarantee applies, and `mistakes_` how many updates followed the first example.
+    It draws n examples at most. If they run out it returns the longest survivor. `certified_` says
+    whether the guarantee applies, and `mistakes_` how many updates followed the first example.
 
     Parameters
     ----------
@@ -71,7 +72,11 @@ class OnlineToPAC(WrappingLearner):
         self._require_between("delta", 0, 1)
 
     def _run_needed(self, mistakes: int) -> int:
-        shares = (mistakes + 1) * (mistakes + 2) if self.mistake_bound is None else self.mistake_bound + 1
+        shares = (
+            (mistakes + 1) * (mistakes + 2)
+            if self.mistake_bound is None
+            else self.mistake_bound + 1
+        )
         return math.ceil(math.log(shares / self.delta) / self.epsilon)
 
     def _learn(self, oracle: Oracle, n: int, rng: np.random.Generator) -> Any:
@@ -95,5 +100,7 @@ class OnlineToPAC(WrappingLearner):
                 learner.partial_fit(X[first : first + 1], y[first : first + 1])
                 run, self.mistakes_ = 0, self.mistakes_ + 1
             X, y = X[first + 1 :], y[first + 1 :]
-        self.certified_ = missing <= 0 and (self.mistake_bound is None or self.mistakes_ <= self.mistake_bound)
+        self.certified_ = missing <= 0 and (
+            self.mistake_bound is None or self.mistakes_ <= self.mistake_bound
+        )
         return learner if missing <= 0 or run >= longest else best

@@ -17,9 +17,10 @@ _SMALLEST_LEADER = 1e-100
 class WeightedMajority(OnlineBitLearner):
     """Follows the weighted vote of experts, and multiplies the weight of each wrong one by beta.
 
-    A row holds the experts' advice, where 1 stands for `classes_[1]`. Wrong experts are penalised in every
-    round, and a tie predicts 0. If the best of n experts makes m mistakes, this makes at most
-    (m ln(1/beta) + ln n)/ln(2/(1 + beta)). The state is `expert_mistakes_`, which cannot underflow.
+    A row holds the experts' advice, where 1 stands for `classes_[1]`. Wrong experts are penalised
+    in every round, and a tie predicts 0. If the best of n experts makes m mistakes, this makes at
+    most (m ln(1/beta) + ln n)/ln(2/(1 + beta)). The state is `expert_mistakes_`, which cannot
+    underflow.
 
     Parameters
     ----------
@@ -47,7 +48,10 @@ class WeightedMajority(OnlineBitLearner):
 
     @property
     def weights_(self) -> Floats:
-        """beta to the power of each expert's mistakes. Once all are below 1e-100, scaled so that the largest is 1."""
+        """beta to the power of each expert's mistakes.
+
+        Once all are below 1e-100, scaled so that the largest is 1.
+        """
         least = self.expert_mistakes_.min()
         shift = least if least * math.log(self.beta) < math.log(_SMALLEST_LEADER) else 0
         return float(self.beta) ** (self.expert_mistakes_ - shift)
@@ -89,6 +93,8 @@ class RandomizedWeightedMajority(Randomized, WeightedMajority):
 
     name = "randomized-weighted-majority"
 
-    def __init__(self, beta: float = 0.5, binarize: float | None = None, random_state: int | None = None) -> None:
+    def __init__(
+        self, beta: float = 0.5, binarize: float | None = None, random_state: int | None = None
+    ) -> None:
         super().__init__(beta, binarize)
         self.random_state = random_state

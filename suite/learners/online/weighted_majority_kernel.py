@@ -14,7 +14,10 @@ _NONE = 2**62
 
 @njit("f8(Array(b1, 1, 'C', readonly=True), i8[::1], i8, f8)", cache=True)
 def _close_vote(advice: Array, losses: Array, level: int, beta: float) -> float:
-    """A number with the sign of the vote. Equal weights cancel exactly, so one that underflows can still decide."""
+    """A number with the sign of the vote.
+
+    Equal weights cancel exactly, so one that underflows can still decide.
+    """
     lead = 0.0
     while True:
         following = _NONE
@@ -33,7 +36,7 @@ def _close_vote(advice: Array, losses: Array, level: int, beta: float) -> float:
 
 @njit("void(Array(b1, 2, 'C', readonly=True), i1[::1], i8[::1], f8, f8[::1])", cache=True)
 def vote(advice: Array, y: Signs, losses: Array, beta: float, scores: Floats) -> None:
-    """Write each round's weight for 1 less its weight for 0, as a share of the total, and count the losses."""
+    """Write each round's weight for 1 less that for 0, as a share, and count the losses."""
     powers = np.empty(_TABLE)
     powers[0] = 1.0
     for gap in range(1, _TABLE):
@@ -46,7 +49,13 @@ def vote(advice: Array, y: Signs, losses: Array, beta: float, scores: Floats) ->
         total, for_one = 0.0, 0.0
         for j in range(len(losses)):
             gap = losses[j] - least
-            weight = powers[gap] if gap < _TABLE else math.exp(gap * log_beta) if gap * log_beta > -50 else 0.0
+            weight = (
+                powers[gap]
+                if gap < _TABLE
+                else math.exp(gap * log_beta)
+                if gap * log_beta > -50
+                else 0.0
+            )
             total += weight
             for_one += weight * advice[i, j]
         scores[i] = 2 * for_one / total - 1

@@ -1,4 +1,4 @@
-"""Winnow (Littlestone, 1988), and its versions for a moving target, unboundedly many attributes, and coins."""
+"""Winnow (Littlestone, 1988), and its versions for drift, unbounded attributes, and coins."""
 
 import math
 from typing import ClassVar
@@ -19,10 +19,11 @@ _FEW_ROWS = 20
 class Winnow(OnlineBitLearner):
     """Learns a monotone disjunction of r among n bits with at most 2 + 3r(1 + lg n) mistakes.
 
-    Weights start at 1, and it predicts 1 when w·x >= n. It doubles the weights of the active bits after
-    missing a 1, and halves them after missing a 0. If A bits must be flipped for some disjunction to fit the
-    stream, the bound grows by 3A. The state is `exponents_`, so a weight that underflows can still recover.
-    `fit` keeps the order of the rows, unless they are sorted by label: those it shuffles.
+    Weights start at 1, and it predicts 1 when w·x >= n. It doubles the weights of the active bits
+    after missing a 1, and halves them after missing a 0. If A bits must be flipped for some
+    disjunction to fit the stream, the bound grows by 3A. The state is `exponents_`, so a weight
+    that underflows can still recover. `fit` keeps the order of the rows, unless they are sorted by
+    label: those it shuffles.
 
     Parameters
     ----------
@@ -68,7 +69,9 @@ class Winnow(OnlineBitLearner):
         super()._reset()
 
     def _reset_exponents(self) -> None:
-        require_memory(self.n_features_in_, f"a weight for each of {self.n_features_in_:,} attributes")
+        require_memory(
+            self.n_features_in_, f"a weight for each of {self.n_features_in_:,} attributes"
+        )
         self.exponents_ = np.zeros(self.n_features_in_, dtype=np.int64)
 
     def _load(self, columns: Array) -> Array:
@@ -85,9 +88,17 @@ class Winnow(OnlineBitLearner):
         else:
             columns, places = np.arange(X.shape[1]), X.indices if is_sparse else np.arange(0)
         exponents, scores = self._load(columns), np.empty(len(y))
-        state = (exponents, self._weights(exponents), *self._rule(), self._least_exponent, isinstance(self, Randomized))
+        state = (
+            exponents,
+            self._weights(exponents),
+            *self._rule(),
+            self._least_exponent,
+            isinstance(self, Randomized),
+        )
         if is_sparse:
-            winnow_kernel.rounds(X.indptr.astype(np.int64), places.astype(np.int64), y, scores, *state)
+            winnow_kernel.rounds(
+                X.indptr.astype(np.int64), places.astype(np.int64), y, scores, *state
+            )
         else:
             for rows in chunks(X):
                 starts, places = winnow_kernel.ones(np.ascontiguousarray(X[rows]))
@@ -117,9 +128,10 @@ class DriftingWinnow(Winnow):
 class UnboundedWinnow(Winnow):
     """Winnow for any number of attributes, of which a row has at most `max_active`.
 
-    The threshold is twice `max_active`, which defaults to the width, and it makes at most 5r⌈lg(2 max_active)⌉
-    mistakes. Give it sparse rows, up to 2⁶³ - 1 wide. `exponents_` and `weights_` are dictionaries that hold
-    only the weights other than 1, so its memory grows with its mistakes alone.
+    The threshold is twice `max_active`, which defaults to the width, and it makes at most 5r⌈lg(2
+    max_active)⌉ mistakes. Give it sparse rows, up to 2⁶³ - 1 wide. `exponents_` and `weights_` are
+    dictionaries that hold only the weights other than 1, so its memory grows with its mistakes
+    alone.
 
     Parameters
     ----------
@@ -158,7 +170,9 @@ class UnboundedWinnow(Winnow):
         self.exponents_ = {}
 
     def _load(self, columns: Array) -> Array:
-        return np.array([self.exponents_.get(column, 0) for column in columns.tolist()], dtype=np.int64)
+        return np.array(
+            [self.exponents_.get(column, 0) for column in columns.tolist()], dtype=np.int64
+        )
 
     def _store(self, columns: Array, exponents: Array) -> None:
         for column, exponent in zip(columns.tolist(), exponents.tolist(), strict=True):
@@ -170,17 +184,19 @@ class UnboundedWinnow(Winnow):
     def _learn(self, X: Rows, y: Signs) -> Array:
         active = (np.diff(X.indptr) if sparse.issparse(X) else X.sum(axis=1)).max()
         if active > (self.max_active or X.shape[1]):
-            raise InputError(f"a row has {active} active attributes, but max_active is {self.max_active}")
+            raise InputError(
+                f"a row has {active} active attributes, but max_active is {self.max_active}"
+            )
         return super()._learn(X, y)
 
 
 class RandomizedWinnow(Randomized, Winnow):
-    """Winnow that predicts 1 with a probability proportional to w·x, for a disjunction of `relevant` bits.
+    """Winnow that predicts 1 with a probability proportional to w·x, told `relevant`.
 
-    Weights start at r/n and the probability is min(1, (alpha - 1) w·x/ln alpha). After a 0 the active weights
-    are divided by alpha, and after a 1 they are multiplied by it unless the probability was 1. It expects at
-    most alpha (A + r ln(n/r)/ln alpha) mistakes, where A counts flipped bits as for `Winnow`. This is a
-    reconstruction in the manner of Auer and Warmuth (1998).
+    Weights start at r/n and the probability is min(1, (alpha - 1) w·x/ln alpha). After a 0 the
+    active weights are divided by alpha, and after a 1 they are multiplied by it unless the
+    probability was 1. It expects at most alpha (A + r ln(n/r)/ln alpha) mistakes, where A counts
+    flipped bits as for `Winnow`. This is a reconstruction in the manner of Auer and Warmuth (1998).
 
     Parameters
     ----------
@@ -197,7 +213,11 @@ class RandomizedWinnow(Randomized, Winnow):
     name = "randomized-winnow"
 
     def __init__(
-        self, relevant: int = 1, alpha: float = 2.0, binarize: float | None = None, random_state: int | None = None
+        self,
+        relevant: int = 1,
+        alpha: float = 2.0,
+        binarize: float | None = None,
+        random_state: int | None = None,
     ) -> None:
         super().__init__(binarize)
         self.relevant = relevant
@@ -210,4 +230,8 @@ class RandomizedWinnow(Randomized, Winnow):
         self._require_between("alpha", 1)
 
     def _rule(self) -> tuple[float, float, float]:
-        return self.relevant / self.n_features_in_, float(self.alpha), math.log(self.alpha) / (self.alpha - 1)
+        return (
+            self.relevant / self.n_features_in_,
+            float(self.alpha),
+            math.log(self.alpha) / (self.alpha - 1),
+        )

@@ -43,7 +43,8 @@ def rounds(
         if randomized:
             scores[i] = 2 * min(total / threshold, 1.0) - 1
         else:
-            # Reaching the threshold exactly predicts 1, and a prediction of 1 needs a positive score.
+            # Reaching the threshold exactly predicts 1, and a prediction of 1 needs a positive
+            # score.
             scores[i] = max(total - threshold, 1e-300) if reached else total - threshold
         if (y[i] > 0 and not reached) or (y[i] < 0 and (reached or randomized)):
             for k in range(starts[i], starts[i + 1]):

@@ -1,7 +1,8 @@
 """Random targets. Every class here is a kind of decision list.
 
-Most are drawn around a point, the centre, so that its near neighbours have independent labels. Under uniform
-bits a long conjunction is almost always false, and a long list's late rules are almost never reached.
+Most are drawn around a point, the centre, so that its near neighbours have independent labels.
+Under uniform bits a long conjunction is almost always false, and a long list's late rules are
+almost never reached.
 """
 
 import itertools
@@ -20,7 +21,8 @@ Term = tuple[tuple[int, bool], ...]
 class Concept:
     """The output of the first rule whose term is true, or else the default.
 
-    >>> Concept([(((0, True), (1, False)), True)], default=False)(np.array([[True, False], [True, True]]))
+    >>> concept = Concept([(((0, True), (1, False)), True)], default=False)
+    >>> concept(np.array([[True, False], [True, True]]))
     array([ True, False])
     """
 
@@ -28,7 +30,8 @@ class Concept:
     default: bool
 
     def __call__(self, X: Array) -> Array:
-        # Each set of rows is one Python integer, so a rule costs a few operations however many rows there are.
+        # Each set of rows is one Python integer, so a rule costs a few operations however many rows
+        # there are.
         packed = np.packbits(np.ascontiguousarray(X.T), axis=1, bitorder="little")
         columns = [int.from_bytes(column.tobytes(), "little") for column in packed]
         undecided, positive = (1 << len(X)) - 1, 0
@@ -45,28 +48,45 @@ class Concept:
 
 
 def decision_list(centre: Array, k: int, rng: np.random.Generator) -> Concept:
-    """A rule with a random output for each way to leave the centre in up to k variables, the longest first."""
-    terms = [term for length in range(k, 0, -1) for term in _shuffled(_departures(centre, length), rng)]
+    """A random rule for each way to leave the centre in up to k variables, the longest first."""
+    terms = [
+        term for length in range(k, 0, -1) for term in _shuffled(_departures(centre, length), rng)
+    ]
     *outputs, default = (rng.random(len(terms) + 1) < 0.5).tolist()
     return Concept(list(zip(terms, outputs, strict=True)), default)
 
 
 def cnf(centre: Array, k: int, rng: np.random.Generator) -> Concept:
-    """Forbids a random half of the ways to leave the centre in k variables. For k = 1 it is a conjunction."""
+    """Forbids a random half of the ways to leave the centre in k variables.
+
+    For k = 1 it is a conjunction.
+    """
     terms = _shuffled(_departures(centre, k), rng)
     return Concept([(term, False) for term in terms[: len(terms) // 2]], default=True)
 
 
 def dnf(centre: Array, k: int, rng: np.random.Generator) -> Concept:
-    """An OR of k terms that are true at the centre, on disjoint random variables. One share is left irrelevant."""
+    """An OR of k terms that are true at the centre, on disjoint random variables.
+
+    One share is left irrelevant.
+    """
     shares = np.array_split(rng.permutation(len(centre)), k + 1)[:k]
-    return Concept([(tuple((j, bool(centre[j])) for j in share.tolist()), True) for share in shares], default=False)
+    return Concept(
+        [(tuple((j, bool(centre[j])) for j in share.tolist()), True) for share in shares],
+        default=False,
+    )
 
 
 def parity(variables: Sequence[int]) -> Concept:
     """Whether an odd number of these variables are 1."""
-    odd = [values for values in itertools.product((False, True), repeat=len(variables)) if sum(values) % 2]
-    return Concept([(tuple(zip(variables, values, strict=True)), True) for values in odd], default=False)
+    odd = [
+        values
+        for values in itertools.product((False, True), repeat=len(variables))
+        if sum(values) % 2
+    ]
+    return Concept(
+        [(tuple(zip(variables, values, strict=True)), True) for values in odd], default=False
+    )
 
 
 def disjunction(variables: Iterable[int]) -> Concept:

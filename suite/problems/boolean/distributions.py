@@ -20,10 +20,11 @@ def uniform(target: Concept, n: int) -> LabelledPoints:
 
 
 def neighbourhood(target: Concept, centre: Array, radius: int, rare: float) -> LabelledPoints:
-    """The points within `radius` flips of the centre share the mass `rare` equally, and the centre has the rest.
+    """The points within `radius` flips share the mass `rare`, and the centre has the rest.
 
-    With `rare` a small multiple of epsilon, a learner has to see a fixed share of them, which takes about their
-    number over epsilon. This is the distribution behind the lower bound on PAC learning.
+    With `rare` a small multiple of epsilon, a learner has to see a fixed share of them, which takes
+    about their number over epsilon. This is the distribution behind the lower bound on PAC
+    learning.
     """
     if not 0 < rare <= 1:
         raise InputError(f"the neighbours' mass must be above 0 and at most 1, got {rare}")
@@ -33,7 +34,9 @@ def neighbourhood(target: Concept, centre: Array, radius: int, rare: float) -> L
 
 
 def lone_witnesses(n: int, r: int, rare: float, rng: np.random.Generator) -> LabelledPoints:
-    """A disjunction of r variables. Its positive points, of mass `rare`, each have one relevant bit and no other.
+    """A disjunction of r variables.
+
+    Its positive points, of mass `rare`, each have one relevant bit and no other.
 
     The negative points are n random settings of the irrelevant bits.
     """
@@ -46,23 +49,25 @@ def lone_witnesses(n: int, r: int, rare: float, rng: np.random.Generator) -> Lab
 
 
 def colouring(n: int, degree: float, rng: np.random.Generator) -> LabelledPoints:
-    """Pitt and Valiant's reduction: a 3-term DNF formula fits these points exactly when it colours a graph.
+    """Pitt and Valiant's reduction: three terms fit these points only by colouring a graph.
 
-    A vertex is a positive point with one 0, and an edge a negative point with two. The graph is random, of this
-    mean degree, among those that a hidden colouring leaves proper.
+    A vertex is a positive point with one 0, and an edge a negative point with two. The graph is
+    random, of this mean degree, among those that a hidden colouring leaves proper.
     """
     colours = rng.permutation(n) % 3
     allowed = np.argwhere(colours[:, None] < colours)
     edges = rng.permutation(allowed)[: round(degree * n / 2)]
     vertices = ~np.eye(n, dtype=bool)
     points = np.vstack([vertices, vertices[edges[:, 0]] & vertices[edges[:, 1]]])
-    terms = [tuple((j, True) for j in np.flatnonzero(colours != colour).tolist()) for colour in range(3)]
+    terms = [
+        tuple((j, True) for j in np.flatnonzero(colours != colour).tolist()) for colour in range(3)
+    ]
     target = Concept([(term, True) for term in terms], default=False)
     return LabelledPoints(points, np.full(len(points), 1 / len(points)), target(points))
 
 
 def require_neighbourhood(n: int, radius: int) -> int:
-    """The number of points within `radius` flips, refused if they, or a rule for each, would not fit."""
+    """The number of points within `radius` flips, refused if a rule for each would not fit."""
     count = sum(math.comb(n, size) for size in range(radius + 1))
     require_memory(count * max(n // 8, 32), f"a neighbourhood of {count:,} points")
     return count
@@ -72,7 +77,9 @@ def require_neighbourhood(n: int, radius: int) -> int:
 def _flips(n: int, radius: int) -> Array:
     """Every row of n bits with at most `radius` ones, starting with none."""
     flips = np.zeros((require_neighbourhood(n, radius), n), dtype=bool)
-    subsets = (subset for size in range(radius + 1) for subset in itertools.combinations(range(n), size))
+    subsets = (
+        subset for size in range(radius + 1) for subset in itertools.combinations(range(n), size)
+    )
     for row, subset in zip(flips, subsets, strict=True):
         row[list(subset)] = True
     return flips

@@ -59,7 +59,9 @@ class WithRarePoints(BooleanProblem):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.rare is not None and not (isinstance(self.rare, int | float) and 0 < self.rare <= 1):
+        if self.rare is not None and not (
+            isinstance(self.rare, int | float) and 0 < self.rare <= 1
+        ):
             raise InputError(f"rare must be above 0 and at most 1, got {self.rare!r}")
 
     def hardest_for(self, epsilon: float | None) -> Problem:
@@ -71,7 +73,7 @@ class WithRarePoints(BooleanProblem):
 
 @dataclass(frozen=True, eq=False)
 class Formula(WithRarePoints):
-    """A formula drawn around a random point, on that point's `neighbourhood` or on `uniform` bits."""
+    """A formula drawn around a random point, on its `neighbourhood` or on `uniform` bits."""
 
     marginal: str = "neighbourhood"
     k: int = 1

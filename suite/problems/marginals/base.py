@@ -53,13 +53,17 @@ class Marginal(ABC):
         kept: list[Floats] = [np.empty((0, self.d))]
         found = draws = 0
         while found < n:
-            # The optimistic rate keeps chunks small at first, and refuses only what is surely too slow.
+            # The optimistic rate keeps chunks small at first, and refuses only what is surely too
+            # slow.
             if (n - found) * draws / (2 * found + 10) * self.d > MAX_REJECTED_NUMBERS:
                 raise TooLargeError(
-                    f"a band holds about {found / draws:.0e} of the {self.name} marginal, too little to fill by "
-                    f"rejection within {MAX_REJECTED_NUMBERS:,} random numbers; use a larger epsilon"
+                    f"a band holds about {found / draws:.0e} of the {self.name} marginal, too "
+                    f"little to fill by rejection within {MAX_REJECTED_NUMBERS:,} random "
+                    "numbers; use a larger epsilon"
                 )
-            size = min(int(1.2 * (n - found) * (draws + 1) / (found + 1)) + 16, CHUNK_NUMBERS // self.d + 1)
+            size = min(
+                int(1.2 * (n - found) * (draws + 1) / (found + 1)) + 16, CHUNK_NUMBERS // self.d + 1
+            )
             X = self.sample(size, rng)
             hits = np.flatnonzero(band.contains(X))[: n - found]
             kept.append(X[hits])

@@ -22,14 +22,16 @@ class Discrete(Marginal):
         self.masses = masses
 
     def sample(self, n: int, rng: np.random.Generator) -> Floats:
-        return self.points.take(np.searchsorted(np.cumsum(self.masses)[:-1], rng.random(n), side="right"), axis=0)
+        return self.points.take(
+            np.searchsorted(np.cumsum(self.masses)[:-1], rng.random(n), side="right"), axis=0
+        )
 
     def support(self) -> tuple[Floats, Floats]:
         return self.points, self.masses
 
 
 class Shattered(Discrete):
-    """The d unit vectors, which halfspaces label in every way: the instance behind the lower bounds.
+    """The d unit vectors, which halfspaces label in every way: the lower bounds' instance.
 
     The first has mass 1 - `rest`, and the others share `rest`. By default all are equally likely.
     """
@@ -41,7 +43,10 @@ class Shattered(Discrete):
         masses = np.full(frame.d, 1 / frame.d)
         if rest is not None:
             if not (isinstance(rest, Real) and 0 < rest <= 1) or frame.d < 2:
-                raise InputError(f"{self.name} needs rest above 0 and at most 1, and then d of at least 2; got {rest}")
+                raise InputError(
+                    f"{self.name} needs rest above 0 and at most 1, and then d of at least 2; "
+                    f"got {rest}"
+                )
             masses[0], masses[1:] = 1 - rest, rest / (frame.d - 1)
         super().__init__(frame, np.eye(frame.d), masses)
 
@@ -49,8 +54,8 @@ class Shattered(Discrete):
 class LongServedio(Discrete):
     """Long and Servedio's four points, on which random noise misleads every convex potential.
 
-    They are (1, 0), (m, -m) twice and (m, 5m), for the `margin` m, with the target as first axis. Each is
-    joined by its negative, so that both labels occur; that changes no loss of y w·x.
+    They are (1, 0), (m, -m) twice and (m, 5m), for the `margin` m, with the target as first axis.
+    Each is joined by its negative, so that both labels occur; that changes no loss of y w·x.
     """
 
     name = "long-servedio"
@@ -61,5 +66,7 @@ class LongServedio(Discrete):
             raise InputError(f"{self.name} needs d of at least 2, got {frame.d}")
         if not (isinstance(margin, Real) and 0 < margin < math.inf):
             raise InputError(f"{self.name} needs a margin above 0, got {margin}")
-        points = np.array([[1, 0], [margin, -margin], [margin, 5 * margin]]) @ np.array([frame.target, frame.side])
+        points = np.array([[1, 0], [margin, -margin], [margin, 5 * margin]]) @ np.array(
+            [frame.target, frame.side]
+        )
         super().__init__(frame, np.concatenate([points, -points]), np.array([1, 2, 1, 1, 2, 1]) / 8)

@@ -19,7 +19,7 @@ _LEAST_MARGIN = 1e-8
 
 
 class Skewed(Marginal):
-    """Centred log-normal coordinates, stretched 30 times along a line that nearly lies in the true boundary."""
+    """Centred log-normal coordinates, stretched 30 times along a line near the boundary."""
 
     name = "skewed"
     log_concave = False
@@ -43,7 +43,7 @@ class HeavyTailed(Marginal):
 
 
 class TinyMargin(Marginal):
-    """Gaussian along the true boundary, at a distance from it that is log-uniform between `margin` and 1.
+    """Gaussian along the boundary, at a log-uniform distance from it between `margin` and 1.
 
     Each factor of 10 in distance holds the same mass, so no linear map gives the points a margin.
     """
@@ -55,22 +55,29 @@ class TinyMargin(Marginal):
     def __init__(self, frame: Frame, margin: float = 1e-6) -> None:
         super().__init__(frame)
         if not (isinstance(margin, Real) and _LEAST_MARGIN <= margin <= 1):
-            raise InputError(f"{self.name} needs a margin from {_LEAST_MARGIN:g} to 1, got {margin}")
+            raise InputError(
+                f"{self.name} needs a margin from {_LEAST_MARGIN:g} to 1, got {margin}"
+            )
         self.margin: float = margin
 
     def sample(self, n: int, rng: np.random.Generator) -> Floats:
         X = standard_normal(rng, n, self.d)
         along = X @ self.frame.target
-        # The normal's own quantile sets the distance, so a sample of n is the start of a larger one.
-        wanted = np.copysign(self.margin ** special.erfc(np.abs(along) / math.sqrt(2)), along) - self.frame.offset
+        # The normal's own quantile sets the distance, so a sample of n is the start of a larger
+        # one.
+        wanted = (
+            np.copysign(self.margin ** special.erfc(np.abs(along) / math.sqrt(2)), along)
+            - self.frame.offset
+        )
         return X + np.outer(wanted - along, self.frame.target)
 
 
 class LongServedioVotes(Marginal):
     """Long and Servedio's 21 votes, whose majority is the label and whose mean misleads.
 
-    A quarter of the points have all votes right, and a quarter only the first 11. The other half have a
-    random 5 of the first 11 right, and 6 of the last 10. A reflection takes the majority to the target.
+    A quarter of the points have all votes right, and a quarter only the first 11. The other half
+    have a random 5 of the first 11 right, and 6 of the last 10. A reflection takes the majority to
+    the target.
     """
 
     name = "long-servedio-21"
@@ -86,7 +93,12 @@ class LongServedioVotes(Marginal):
 
     def sample(self, n: int, rng: np.random.Generator) -> Floats:
         U = rng.random((n, 23))
-        kind, label, first, last = U[:, :1], np.where(U[:, 1:2] < 0.5, 1.0, -1.0), U[:, 2:13], U[:, 13:]
+        kind, label, first, last = (
+            U[:, :1],
+            np.where(U[:, 1:2] < 0.5, 1.0, -1.0),
+            U[:, 2:13],
+            U[:, 13:],
+        )
         mixed = np.hstack([first <= np.sort(first)[:, 4:5], last <= np.sort(last)[:, 5:6]])
         right = np.where(kind < 0.5, (kind < 0.25) | (np.arange(21) < 11), mixed)
         return np.where(right, label, -label) @ self.reflection

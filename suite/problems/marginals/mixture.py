@@ -13,7 +13,7 @@ _NEEDLE = np.linalg.cholesky([[8, 0.1], [0.1, 0.0024]])
 
 
 class NeedleMixture(Marginal):
-    """Half standard normal, and half a long thin Gaussian that almost lies in the target's boundary."""
+    """Half standard normal, and half a long thin Gaussian that almost lies in the boundary."""
 
     name = "needle-mixture"
     log_concave = False

@@ -19,7 +19,9 @@ class Opaque(Marginal):
 
     log_concave = False
 
-    def __init__(self, frame: Frame, draw: Callable[[int, np.random.Generator], Any], name: str) -> None:
+    def __init__(
+        self, frame: Frame, draw: Callable[[int, np.random.Generator], Any], name: str
+    ) -> None:
         super().__init__(frame)
         self.draw = draw
         self.name = name  # type: ignore[misc]
@@ -30,14 +32,18 @@ class Opaque(Marginal):
         try:
             X = np.asarray(self.draw(n, rng))
         except Exception as error:
-            raise InputError(f"{self.name} failed on {n} points: {describe_error(error)}") from error
+            raise InputError(
+                f"{self.name} failed on {n} points: {describe_error(error)}"
+            ) from error
         if X.shape != (n, self.d):
             raise InputError(
                 f"{self.name} must return {n} points in {self.d} dimensions, of shape "
                 f"{(n, self.d)}, and returned shape {X.shape}"
             )
         if X.dtype.kind not in "fiub" or not np.isfinite(X).all():
-            raise InputError(f"{self.name} returned NaN, infinity or something that is no real number")
+            raise InputError(
+                f"{self.name} returned NaN, infinity or something that is no real number"
+            )
         # A copy, since noises and learners may write to it, and the function may keep its own.
         return np.array(X, dtype=float, order="C")
 
@@ -48,7 +54,9 @@ def load_marginal(reference: str) -> type[Marginal]:
     if isinstance(found, type) and issubclass(found, Marginal) and not inspect.isabstract(found):
         return found
     if isinstance(found, type) or not callable(found):
-        raise InputError(f"{reference} must be a function draw(n, d, rng), or a subclass of Marginal")
+        raise InputError(
+            f"{reference} must be a function draw(n, d, rng), or a subclass of Marginal"
+        )
 
     class Drawn(Marginal):
         name = reference

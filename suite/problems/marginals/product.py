@@ -18,7 +18,7 @@ class Cube(Marginal):
 
 
 class Laplace(Marginal):
-    """Independent Laplace coordinates of variance 1: the heaviest tails that log-concavity allows."""
+    """Independent Laplace coordinates of variance 1: the heaviest log-concave tails."""
 
     name = "laplace"
 

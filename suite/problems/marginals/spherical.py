@@ -19,8 +19,8 @@ _MAX_COUNTED_DRAWS = 1e17
 class Spherical(Marginal):
     """In any orthonormal basis the coordinates have the same law, which `mass` and `position` give.
 
-    Both are conditional on `known` other coordinates whose squares add up to `used`. Mass is counted from 0,
-    not from minus infinity, so that a band of width 1e-12 keeps its precision.
+    Both are conditional on `known` other coordinates whose squares add up to `used`. Mass is
+    counted from 0, not from minus infinity, so that a band of width 1e-12 keeps its precision.
     """
 
     # Whether a coordinate still has a density once another is known.
@@ -35,7 +35,9 @@ class Spherical(Marginal):
         """The inverse of `mass`."""
 
     @abstractmethod
-    def _given_coordinate(self, direction: Floats, along: Floats, rng: np.random.Generator) -> Floats:
+    def _given_coordinate(
+        self, direction: Floats, along: Floats, rng: np.random.Generator
+    ) -> Floats:
         """Points whose coordinates in this direction are `along`."""
 
     def band_mass(self, band: Band) -> float:
@@ -47,7 +49,10 @@ class Spherical(Marginal):
             return super().sample_band(n, band, rng)
         low, high = self.mass(np.array([band.low, band.high]))
         if (high - low) * _MAX_COUNTED_DRAWS < n:
-            raise InputError(f"a band holds {high - low:.0e} of the {self.name} marginal: too little to draw from")
+            raise InputError(
+                f"a band holds {high - low:.0e} of the {self.name} marginal: too little to draw "
+                "from"
+            )
         X = self._given_coordinate(band.direction, self.position(rng.uniform(low, high, n)), rng)
         return X, n + int(rng.negative_binomial(n, high - low)) if n else 0
 
@@ -66,7 +71,9 @@ class Gaussian(Spherical):
     def position(self, mass: Floats, known: int = 0, used: Floats | float = 0.0) -> Floats:
         return special.erfinv(2 * mass) * math.sqrt(2)
 
-    def _given_coordinate(self, direction: Floats, along: Floats, rng: np.random.Generator) -> Floats:
+    def _given_coordinate(
+        self, direction: Floats, along: Floats, rng: np.random.Generator
+    ) -> Floats:
         X = self.sample(len(along), rng)
         X += np.outer(along - X @ direction, direction)
         return X
@@ -103,7 +110,9 @@ class Sphere(Spherical):
         share = special.betaincinv(0.5, free / 2, 2 * np.abs(mass)) if free else 1.0
         return np.sign(mass) * np.sqrt(share * np.maximum(self._ambient - used, 0))
 
-    def _given_coordinate(self, direction: Floats, along: Floats, rng: np.random.Generator) -> Floats:
+    def _given_coordinate(
+        self, direction: Floats, along: Floats, rng: np.random.Generator
+    ) -> Floats:
         Z = standard_normal(rng, len(along), self._ambient)
         Z[:, : self.d] -= np.outer(Z[:, : self.d] @ direction, direction)
         radius = np.sqrt(np.maximum(self._ambient - along**2, 0) / np.einsum("ij,ij->i", Z, Z))

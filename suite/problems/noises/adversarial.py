@@ -30,12 +30,16 @@ class LabelAdversary(PlanarNoise):
     def __init__(self, nu: float, marginal: Marginal, streams: Streams) -> None:
         super().__init__(nu, marginal, streams)
         if isinstance(marginal, Discrete):
-            raise InputError(f"{self.name} cannot flip a region of mass nu among the few points of {marginal.name}")
+            raise InputError(
+                f"{self.name} cannot flip a region of mass nu among the few points of "
+                f"{marginal.name}"
+            )
         least = _CALIBRATION_HITS * marginal.d / _MAX_CALIBRATION_NUMBERS
         if 0 < nu < least and self.exact_cutoff() is None:
             raise TooLargeError(
-                f"{self.name} finds its region on this problem by sampling, which needs nu of at least {least:.1e} "
-                f"at d = {marginal.d}; the gaussian marginal without an offset has no such limit"
+                f"{self.name} finds its region on this problem by sampling, which needs nu of at "
+                f"least {least:.1e} at d = {marginal.d}; the gaussian marginal without an offset "
+                "has no such limit"
             )
 
     @abstractmethod
@@ -55,7 +59,10 @@ class LabelAdversary(PlanarNoise):
 
     def _sampled_cutoff(self) -> float:
         # The k-th least of m values has, on average, exactly k/(m + 1) of the mass below it.
-        left, chunk = round(_CALIBRATION_HITS / self.nu) - 1, CHUNK_NUMBERS // self.frame.d + _CALIBRATION_HITS
+        left, chunk = (
+            round(_CALIBRATION_HITS / self.nu) - 1,
+            CHUNK_NUMBERS // self.frame.d + _CALIBRATION_HITS,
+        )
         least = np.empty(0)
         while left:
             X = self.marginal.sample(min(left, chunk), self.streams("cutoff"))
@@ -76,7 +83,7 @@ class LabelAdversary(PlanarNoise):
 
 
 class TailAdversary(LabelAdversary):
-    """Adversarial labels: flips the share nu of the points that pull the mean of y·x furthest sideways."""
+    """Adversarial labels: flips the share nu that pulls the mean of y·x furthest sideways."""
 
     name = "adversarial-tail"
 
@@ -84,11 +91,15 @@ class TailAdversary(LabelAdversary):
         return signs(along) * across
 
     def exact_cutoff(self) -> float | None:
-        return float(self.marginal.position(np.array(self.nu - 0.5))) if isinstance(self.marginal, Spherical) else None
+        return (
+            float(self.marginal.position(np.array(self.nu - 0.5)))
+            if isinstance(self.marginal, Spherical)
+            else None
+        )
 
 
 class WedgeAdversary(LabelAdversary):
-    """Adversarial labels: flips a wedge of mass nu at the boundary, so that another halfspace fits every label.
+    """Adversarial labels: flips a wedge of mass nu, so that another halfspace fits every label.
 
     No learner can tell that halfspace from the target, so none can promise a disagreement below nu.
     """
@@ -100,17 +111,22 @@ class WedgeAdversary(LabelAdversary):
         return np.arctan2(np.abs(along), -across * signs(along))
 
     def exact_cutoff(self) -> float | None:
-        return math.pi * self.nu if isinstance(self.marginal, Spherical) and not self.frame.offset else None
+        return (
+            math.pi * self.nu
+            if isinstance(self.marginal, Spherical) and not self.frame.offset
+            else None
+        )
 
     def excess_error(self, w: Floats, theta: float) -> float:
         return theta / math.pi - 2 * self.disagreement_within(w, theta, math.pi * self.nu)
 
 
 class BandAdversary(TailAdversary):
-    """Adversarial labels: spends the budget of all the learner's draws inside the band that it asks for.
+    """Adversarial labels: spends the budget of all the learner's draws inside its band.
 
-    Each draw, kept or discarded, earns one flip with probability nu, and the flips go to the band's points
-    that pull furthest sideways. Without a band, and when errors are measured, it is `adversarial-tail`.
+    Each draw, kept or discarded, earns one flip with probability nu, and the flips go to the band's
+    points that pull furthest sideways. Without a band, and when errors are measured, it is
+    `adversarial-tail`.
     """
 
     name = "adversarial-band"

@@ -31,7 +31,10 @@ class Family(StrEnum):
 
 
 def flipped(y: Signs, probability: Floats | float, rng: np.random.Generator) -> Signs:
-    """Each label, flipped independently. From equal generators, a higher probability only adds flips."""
+    """Each label, flipped independently.
+
+    From equal generators, a higher probability only adds flips.
+    """
     return y * signs(rng.random(len(y)) >= probability)
 
 
@@ -46,7 +49,8 @@ class Noise(ABC):
     """Flips the label at x with probability `flip_probability(x)`."""
 
     name: ClassVar[str]
-    # Against an adversary nu is a budget that stands in for opt, and epsilon bounds the disagreement.
+    # Against an adversary nu is a budget that stands in for opt, and epsilon bounds the
+    # disagreement.
     adversarial: ClassVar[bool] = False
     family: ClassVar[Family] = Family.BOUNDED
     # A noise that takes no nu sets its own ceiling on a flip, and says what a learner may be told.
@@ -76,7 +80,10 @@ class Noise(ABC):
         return None
 
     def sample(self, n: int, band: Band | None) -> Sample:
-        """What the oracle hands out. A noise that moves points or watches the band overrides this."""
+        """What the oracle hands out.
+
+        A noise that moves points or watches the band overrides this.
+        """
         X, draws = self.clean_points(n, band)
         y = signs(self.frame.along(X))
         if self.nu:
@@ -87,7 +94,10 @@ class Noise(ABC):
         """The flip probabilities of n points, refused if they break the promise that nu makes."""
         flips, label = np.asarray(flips, dtype=float), getattr(self, "name", type(self).__name__)
         if flips.shape not in ((), (n,)):
-            raise InputError(f"{label} must give one flip probability for each of {n} points, not shape {flips.shape}")
+            raise InputError(
+                f"{label} must give one flip probability for each of {n} points, not shape "
+                f"{flips.shape}"
+            )
         most = 1.0 if self.adversarial else self.nu
         # The slack is for round-off in a formula whose largest value is nu.
         if flips.size and not 0 <= flips.min() <= flips.max() <= most * (1 + 1e-12):
@@ -100,17 +110,22 @@ class Noise(ABC):
     def clean_points(self, n: int, band: Band | None) -> tuple[Floats, int]:
         """Points of the marginal, or of this band of it, and the draws that they took."""
         rng = self.streams("points")
-        return (self.marginal.sample(n, rng), n) if band is None else self.marginal.sample_band(n, band, rng)
+        return (
+            (self.marginal.sample(n, rng), n)
+            if band is None
+            else self.marginal.sample_band(n, band, rng)
+        )
 
 
 class PlanarNoise(Noise):
-    """A noise that depends only on two coordinates of the frame, so that errors come from quadrature."""
+    """A noise that depends on two coordinates of the frame, so errors come from quadrature."""
 
     # False once a subclass flips by something other than the two coordinates.
     planar: ClassVar[bool] = True
 
     def __init_subclass__(cls) -> None:
-        # A parent's closed forms are for the parent's flips. Inherited past a change, they would be wrong.
+        # A parent's closed forms are for the parent's flips. Inherited past a change, they would be
+        # wrong.
         own = vars(cls).keys()
         inherited: dict[str, Any] = {}
         if own & {"flip_in_plane", "flip_probability", "rank"}:
@@ -131,7 +146,7 @@ class PlanarNoise(Noise):
         return self.flip_in_plane(self.frame.along(X), self.frame.across(X))
 
     def excess_error(self, w: Floats, theta: float) -> float | None:
-        """A closed form, if there is one, at angle theta on a spherical marginal without offsets."""
+        """A closed form, if any, at angle theta on a spherical marginal without offsets."""
         return None
 
     def distances(self) -> Floats | None:
@@ -141,9 +156,10 @@ class PlanarNoise(Noise):
         return self.marginal.position(_QUANTILES) + self.frame.offset
 
     def disagreement_within(self, w: Floats, theta: float, turn: float) -> float:
-        """The mass on which the target differs from both w and itself turned by `turn` towards the side.
+        """The mass on which the target differs from both w and itself turned by `turn`.
 
-        The region is two opposite spherical triangles, whose area follows from the angles between their sides.
+        The region is two opposite spherical triangles, whose area follows from the angles between
+        their sides.
         """
         turned = math.cos(turn) * self.frame.target + math.sin(turn) * self.frame.side
         return (theta + abs(turn) - angle(w, turned)) / (2 * math.pi)

@@ -10,7 +10,7 @@ from suite.problems.streams import Streams
 
 
 class ClassConditionalNoise(PlanarNoise):
-    """Positive labels are flipped with probability `rho_plus`, and negative ones with `rho_minus`."""
+    """Positive labels are flipped with probability `rho_plus`, negative ones with `rho_minus`."""
 
     name = "class-conditional"
     family = Family.CLASS_CONDITIONAL

@@ -1,4 +1,7 @@
-"""Adversaries who replace a share nu of the draws, point and label. Errors are measured on clean data."""
+"""Adversaries who replace a share nu of the draws, point and label.
+
+Errors are measured on clean data.
+"""
 
 import math
 
@@ -15,7 +18,7 @@ _FAR = 10.0
 
 
 class SpikeAttack(PlanarNoise):
-    """Malicious noise: a share nu of the draws is one point on the boundary, of typical norm √d, labelled +1.
+    """Malicious noise: a share nu of the draws is one boundary point of norm √d, labelled +1.
 
     It passes any test of a point's norm, but not a test of the variance in its direction.
     """
@@ -26,7 +29,9 @@ class SpikeAttack(PlanarNoise):
     min_d = 2
     options = ("radius",)
 
-    def __init__(self, nu: float, marginal: Marginal, streams: Streams, radius: float | None = None) -> None:
+    def __init__(
+        self, nu: float, marginal: Marginal, streams: Streams, radius: float | None = None
+    ) -> None:
         super().__init__(nu, marginal, streams)
         self.radius = None if radius is None else require_positive(self.name, "radius", radius)
 
@@ -35,7 +40,9 @@ class SpikeAttack(PlanarNoise):
         return math.sqrt(self.frame.d)
 
     def point(self, band: Band | None, share: float) -> Floats:
-        return (self.radius or self.default_radius(self.nu)) * self.frame.side - self.frame.offset * self.frame.target
+        return (
+            self.radius or self.default_radius(self.nu)
+        ) * self.frame.side - self.frame.offset * self.frame.target
 
     def flip_in_plane(self, along: Floats, across: Floats) -> float:
         return 0.0
@@ -67,8 +74,9 @@ class SpikeAttack(PlanarNoise):
 def _first_kept(n: int, discarded: int, dirty: int, rng: np.random.Generator) -> tuple[Array, int]:
     """Which of the first n draws that a band keeps are dirty, and how many draws those n take.
 
-    Before the n-th clean point of the band come n - 1 others, `discarded` clean draws outside it and `dirty`
-    draws inside it, in a uniformly random order. This samples the start of that order without building it.
+    Before the n-th clean point of the band come n - 1 others, `discarded` clean draws outside it
+    and `dirty` draws inside it, in a uniformly random order. This samples the start of that order
+    without building it.
     """
     clean = rng.choice(n - 1 + dirty, n - 1, replace=False)
     planted = np.ones(n, dtype=bool)
@@ -77,7 +85,7 @@ def _first_kept(n: int, discarded: int, dirty: int, rng: np.random.Generator) ->
 
 
 class SubtleAttack(SpikeAttack):
-    """Malicious noise: the spike at norm 1/√nu, where it only doubles one variance and passes a spectral filter."""
+    """Malicious noise: the spike at norm 1/√nu, which passes a spectral filter."""
 
     name = "malicious-subtle"
 
@@ -86,9 +94,10 @@ class SubtleAttack(SpikeAttack):
 
 
 class BandAttack(SpikeAttack):
-    """Malicious noise: the spike follows the learner's band, and lies where it bars the way to the target.
+    """Malicious noise: the spike follows the learner's band, and bars the way to the target.
 
-    Every dirty draw lands in the band, so the narrower the band, the dirtier. Without one, this is the spike.
+    Every dirty draw lands in the band, so the narrower the band, the dirtier. Without one, this is
+    the spike.
     """
 
     name = "malicious-band"

@@ -11,7 +11,7 @@ from suite.problems.streams import Streams
 
 
 class NearNoise(PlanarNoise):
-    """Massart noise: labels within `width` of the boundary are flipped with probability nu, and no others."""
+    """Massart noise: labels within `width` of the boundary are flipped with probability nu."""
 
     name = "massart-near"
     options = ("width",)
@@ -28,12 +28,14 @@ class NearNoise(PlanarNoise):
         if not isinstance(self.marginal, Spherical) or not self.marginal.smooth:
             return None
         boundary = -self.frame.offset
-        near = self.marginal.band_mass(Band(self.frame.target, boundary - self.width, boundary + self.width))
+        near = self.marginal.band_mass(
+            Band(self.frame.target, boundary - self.width, boundary + self.width)
+        )
         return self.nu * (near if self._near else 1 - near)
 
 
 class FarNoise(NearNoise):
-    """Massart noise: labels beyond `width` from the boundary are flipped with probability nu, and no others."""
+    """Massart noise: labels beyond `width` from the boundary are flipped with probability nu."""
 
     name = "massart-far"
     _near = False

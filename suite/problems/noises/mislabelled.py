@@ -1,4 +1,7 @@
-"""Planted points that contradict the target. Those on its boundary do not, and so spare a booster."""
+"""Planted points that contradict the target.
+
+Those on its boundary do not, and so spare a booster.
+"""
 
 from suite.arrays import Floats, unit
 from suite.oracle import Band
@@ -6,10 +9,13 @@ from suite.problems.noises.malicious import SubtleAttack
 
 
 class MislabelledAttack(SubtleAttack):
-    """Malicious noise: the spike that passes a spectral filter, turned 45 degrees into the negative side."""
+    """Malicious noise: the subtle spike, turned 45 degrees into the negative side."""
 
     name = "malicious-mislabelled"
 
     def point(self, band: Band | None, share: float) -> Floats:
         radius = self.radius or self.default_radius(self.nu)
-        return radius * unit(self.frame.side - self.frame.target) - self.frame.offset * self.frame.target
+        return (
+            radius * unit(self.frame.side - self.frame.target)
+            - self.frame.offset * self.frame.target
+        )

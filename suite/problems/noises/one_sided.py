@@ -7,7 +7,7 @@ from suite.problems.noises.base import PlanarNoise
 
 
 class OneSidedNoise(PlanarNoise):
-    """Massart noise: positive points more than 0.3 from the boundary are flipped with probability nu."""
+    """Massart noise: positive points over 0.3 from the boundary are flipped with probability nu."""
 
     name = "massart-one-sided"
 

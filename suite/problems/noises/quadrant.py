@@ -10,7 +10,7 @@ from suite.problems.noises.base import PlanarNoise
 
 
 class QuadrantNoise(PlanarNoise):
-    """Massart noise: labels are flipped with probability nu in two opposite quadrants, and clean elsewhere."""
+    """Massart noise: labels are flipped with probability nu in two opposite quadrants."""
 
     name = "massart-quadrant"
     min_d = 2
@@ -22,7 +22,8 @@ class QuadrantNoise(PlanarNoise):
         return self.nu / 2 if isinstance(self.marginal, Spherical) else None
 
     def excess_error(self, w: Floats, theta: float) -> float:
-        # The noisy part of the disagreement is two trivariate orthants, of mass (theta + tilt)/(2 pi).
+        # The noisy part of the disagreement is two trivariate orthants, of mass (theta + tilt)/(2
+        # pi).
         towards_side = w @ self.frame.side
         tilt = math.atan2(towards_side, np.linalg.norm(w - towards_side * self.frame.side))
         return (theta - self.nu * (theta + tilt)) / math.pi

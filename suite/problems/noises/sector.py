@@ -1,4 +1,4 @@
-"""The bounded noise that defeats hinge loss (Awasthi, Balcan, Haghtalab and Urner, 2015, Theorem 6)."""
+"""Bounded noise that defeats hinge loss (Awasthi, Balcan, Haghtalab and Urner, 2015, Theorem 6)."""
 
 import math
 
@@ -19,23 +19,27 @@ def default_angle(nu: float) -> float:
 class SectorNoise(PlanarNoise):
     """Massart noise: labels are flipped with probability nu, except in two opposite sectors.
 
-    Measured from the target, the clean sectors run from `angle`/2 to a right angle. On the unit disc, the
-    unit vector at `angle` has less hinge loss than the target once sin(angle/2) < nu/(1 - nu). The default
-    makes that sine half of its limit, where the advantage is largest.
+    Measured from the target, the clean sectors run from `angle`/2 to a right angle. On the unit
+    disc, the unit vector at `angle` has less hinge loss than the target once sin(angle/2) < nu/(1 -
+    nu). The default makes that sine half of its limit, where the advantage is largest.
     """
 
     name = "massart-hinge"
     min_d = 2
     options = ("angle",)
 
-    def __init__(self, nu: float, marginal: Marginal, streams: Streams, angle: float | None = None) -> None:
+    def __init__(
+        self, nu: float, marginal: Marginal, streams: Streams, angle: float | None = None
+    ) -> None:
         super().__init__(nu, marginal, streams)
         self.angle = default_angle(nu) if angle is None else angle
         if not (isinstance(self.angle, int | float) and 0 <= self.angle < math.pi):
             raise InputError(f"{self.name} needs an angle of at least 0 and below pi, got {angle}")
 
     def flip_in_plane(self, along: Floats, across: Floats) -> Floats:
-        return np.where(np.sign(along) * across > math.tan(self.angle / 2) * np.abs(along), 0.0, self.nu)
+        return np.where(
+            np.sign(along) * across > math.tan(self.angle / 2) * np.abs(along), 0.0, self.nu
+        )
 
     def opt(self) -> float | None:
         if not isinstance(self.marginal, Spherical) or self.frame.offset:

@@ -16,9 +16,10 @@ _MAX_NU = 0.05
 
 
 class SliverAdversary(WedgeAdversary):
-    """Adversarial labels: flips a wedge of mass nu that lies a little more than its own width from the boundary.
+    """Adversarial labels: flips a wedge of mass nu, a little over its width from the boundary.
 
-    Turning the boundary past the wedge costs more than it gains, so on a spherical marginal opt is exactly nu.
+    Turning the boundary past the wedge costs more than it gains, so on a spherical marginal opt is
+    exactly nu.
     """
 
     name = "adversarial-sliver"
@@ -32,5 +33,8 @@ class SliverAdversary(WedgeAdversary):
         return 2 * np.abs(super().rank(along, across) - (_GAP + 0.5) * math.pi * self.nu)
 
     def excess_error(self, w: Floats, theta: float) -> float:
-        near, far = (self.disagreement_within(w, theta, widths * math.pi * self.nu) for widths in (_GAP, _GAP + 1))
+        near, far = (
+            self.disagreement_within(w, theta, widths * math.pi * self.nu)
+            for widths in (_GAP, _GAP + 1)
+        )
         return theta / math.pi - 2 * (far - near)

@@ -22,32 +22,50 @@ class Examples(NamedTuple):
     attribute_errors: int = 0
 
 
-def random_rows(n: int, r: int, rounds: int, rng: np.random.Generator, flipped: int = 0) -> Examples:
-    """Irrelevant bits are fair coins, and half of the rows are positive. Then some labels are flipped."""
+def random_rows(
+    n: int, r: int, rounds: int, rng: np.random.Generator, flipped: int = 0
+) -> Examples:
+    """Irrelevant bits are fair coins, and half of the rows are positive.
+
+    Then some labels are flipped.
+    """
     relevant = rng.permutation(n)[:r]
     X = _balanced_rows(n, relevant, rounds, rng)
     active, wrong = X[:, relevant].sum(axis=1), rng.permutation(rounds) < flipped
     return Examples(X, (active > 0) ^ wrong, r, int(np.maximum(active[wrong], 1).sum()))
 
 
-def drifting_rows(n: int, r: int, additions: int, rounds: int, rng: np.random.Generator) -> Examples:
-    """Random rows, in phases of so many rounds. Between phases one relevant variable gives way to another."""
+def drifting_rows(
+    n: int, r: int, additions: int, rounds: int, rng: np.random.Generator
+) -> Examples:
+    """Random rows, in phases of so many rounds.
+
+    Between phases one relevant variable gives way to another.
+    """
     relevant, phases = rng.permutation(n)[:r], []
     for _ in range(additions - r + 1):
         X = _balanced_rows(n, relevant, rounds, rng)
         phases.append((X, X[:, relevant].any(axis=1)))
         relevant = np.append(relevant[1:], rng.choice(np.setdiff1d(np.arange(n), relevant)))
-    return Examples(np.vstack([X for X, _ in phases]), np.concatenate([y for _, y in phases]), additions)
+    return Examples(
+        np.vstack([X for X, _ in phases]), np.concatenate([y for _, y in phases]), additions
+    )
 
 
 def unit_vectors(n: int, r: int, rng: np.random.Generator) -> Examples:
-    """Each relevant bit alone, until Winnow must have learnt it. Winnow makes exactly r⌈lg n⌉ mistakes."""
+    """Each relevant bit alone, until Winnow must have learnt it.
+
+    Winnow makes exactly r⌈lg n⌉ mistakes.
+    """
     X = np.repeat(np.arange(n) == rng.permutation(n)[:r, None], math.ceil(math.log2(n)) + 1, axis=0)
     return Examples(X, np.ones(len(X), dtype=bool), r)
 
 
 def hadamard_rows(n: int, rng: np.random.Generator) -> Examples:
-    """The rows of a Hadamard matrix, labelled by one column. As ±1 they are orthogonal, and n is a power of 2."""
+    """The rows of a Hadamard matrix, labelled by one column.
+
+    As ±1 they are orthogonal, and n is a power of 2.
+    """
     require_memory(n * n // 8, f"a Hadamard matrix of order {n:,}")
     X = (linalg.hadamard(n, dtype=np.int8) > 0)[rng.permutation(n)]
     return Examples(X, X[:, rng.integers(1, n)], 1)
@@ -56,16 +74,20 @@ def hadamard_rows(n: int, rng: np.random.Generator) -> Examples:
 def hunted_rows(n: int, r: int, player: Any, rounds: int, rng: np.random.Generator) -> Examples:
     """The adversary who tries rows on `player`, and presents one that it gets wrong.
 
-    It tries random negative rows first, then each relevant bit among irrelevant ones, from many down to none.
-    It stops early once the player gets them all right.
+    It tries random negative rows first, then each relevant bit among irrelevant ones, from many
+    down to none. It stops early once the player gets them all right.
     """
     relevant = rng.permutation(n)[:r]
     target, rows = disjunction(relevant.tolist()), []
-    densities = np.concatenate([np.linspace(1, 0, _CANDIDATES), np.linspace(1, 0, _CANDIDATES), np.zeros(r)])
+    densities = np.concatenate(
+        [np.linspace(1, 0, _CANDIDATES), np.linspace(1, 0, _CANDIDATES), np.zeros(r)]
+    )
     for _ in range(rounds):
         X = rng.random((len(densities), n), dtype=np.float32) < densities[:, None]
         X[:, relevant] = False
-        X[np.arange(_CANDIDATES, len(X)), np.append(rng.choice(relevant, _CANDIDATES), relevant)] = True
+        X[
+            np.arange(_CANDIDATES, len(X)), np.append(rng.choice(relevant, _CANDIDATES), relevant)
+        ] = True
         y = np.arange(len(X)) >= _CANDIDATES
         wrong = (player.predict(X) > 0) != y
         chosen = [int(wrong.argmax())]
@@ -77,10 +99,12 @@ def hunted_rows(n: int, r: int, player: Any, rounds: int, rng: np.random.Generat
 
 
 def burial(n: int, additions: int) -> Examples:
-    """A drifting target against Winnow without a floor, which makes about additions²/4 mistakes. Needs additions < 2n.
+    """A drifting target against Winnow without a floor, which makes about additions²/4 mistakes.
 
-    Variable 0 joins and leaves k = additions/2 times, and each time drags k others down by a false positive.
-    Those then join one by one, and each has k halvings to undo.
+    Needs additions < 2n.
+
+    Variable 0 joins and leaves k = additions/2 times, and each time drags k others down by a false
+    positive. Those then join one by one, and each has k halvings to undo.
     """
     k, climb, alone = additions // 2, math.ceil(math.log2(n)) + 1, np.eye(n, dtype=bool)
     cycle = np.vstack([np.repeat(alone[:1], climb, axis=0), np.arange(n) <= k])
@@ -89,22 +113,31 @@ def burial(n: int, additions: int) -> Examples:
 
 
 def unbounded_rows(active: int, r: int, rounds: int, rng: np.random.Generator) -> Examples:
-    """Sparse rows, 2⁶² wide, with at most `active` ones. Half of the rows hold a relevant attribute.
+    """Sparse rows, 2⁶² wide, with at most `active` ones.
 
-    A row's other attributes, a random number of them, are half recurring and half never seen before.
+    Half of the rows hold a relevant attribute.
+
+    A row's other attributes, a random number of them, are half recurring and half never seen
+    before.
     """
     relevant, recurring = rng.integers(2**62, size=r), rng.integers(2**62, size=active)
-    columns = np.where(rng.random((rounds, active)) < 0.5, recurring, rng.integers(2**62, size=(rounds, active)))
+    columns = np.where(
+        rng.random((rounds, active)) < 0.5, recurring, rng.integers(2**62, size=(rounds, active))
+    )
     y = rng.random(rounds) < 0.5
     columns[y, 0] = rng.choice(relevant, int(y.sum()))
     lengths = rng.integers(1, active + 1, rounds)
     kept = columns[np.arange(active) < lengths[:, None]]
-    X = sparse.csr_array((np.ones(len(kept), dtype=bool), kept, np.append(0, lengths.cumsum())), (rounds, 2**62))
+    X = sparse.csr_array(
+        (np.ones(len(kept), dtype=bool), kept, np.append(0, lengths.cumsum())), (rounds, 2**62)
+    )
     return Examples(X, y, r)
 
 
 def _balanced_rows(n: int, relevant: Array, rounds: int, rng: np.random.Generator) -> Array:
     require_memory(rounds * n // 8, f"a stream of {rounds:,} rows of {n:,} bits")
-    X = np.unpackbits(rng.integers(256, size=(rounds, -(-n // 8)), dtype=np.uint8), axis=1, count=n).view(bool)
+    X = np.unpackbits(
+        rng.integers(256, size=(rounds, -(-n // 8)), dtype=np.uint8), axis=1, count=n
+    ).view(bool)
     X[:, relevant] = rng.random((rounds, len(relevant))) >= 0.5 ** (1 / len(relevant))
     return X

@@ -1,4 +1,4 @@
-"""The problems of the mistake-bound model: advice from d experts, and d bits under a disjunction."""
+"""The mistake-bound model's problems: advice from d experts, and d bits under a disjunction."""
 
 import math
 from collections.abc import Callable
@@ -74,7 +74,15 @@ class DisjunctionStream(OnlineProblem):
         require_count("d", self.d, least=2)
         require_count("r", self.r)
         require_count("flipped", self.flipped, least=0)
-        kinds = ("random", "adversarial", "unit vectors", "Hadamard", "drifting", "burial", "unbounded")
+        kinds = (
+            "random",
+            "adversarial",
+            "unit vectors",
+            "Hadamard",
+            "drifting",
+            "burial",
+            "unbounded",
+        )
         require_choice("stream", self.stream, kinds)
 
     def check(self, n: int, epsilon: float | None) -> None:

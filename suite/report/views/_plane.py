@@ -1,4 +1,7 @@
-"""Draws labelled points and boundaries in the plane. The true boundary is horizontal, with +1 above it."""
+"""Draws labelled points and boundaries in the plane.
+
+The true boundary is horizontal, with +1 above it.
+"""
 
 import math
 from typing import Any
@@ -14,7 +17,12 @@ REACH = 3.4
 _POSITIVE, _NEGATIVE = "#2b6cb0", "#c53030"
 _FAINT: dict[str, Any] = {"markersize": 2.4, "alpha": 0.3, "markeredgewidth": 0}
 _BOLD: dict[str, Any] = {"markersize": 4, "markeredgecolor": "white", "markeredgewidth": 0.3}
-_PLANTED: dict[str, Any] = {"markersize": 15, "markeredgecolor": "black", "markeredgewidth": 0.6, "zorder": 6}
+_PLANTED: dict[str, Any] = {
+    "markersize": 15,
+    "markeredgecolor": "black",
+    "markeredgewidth": 0.6,
+    "zorder": 6,
+}
 TRUE_BOUNDARY: dict[str, Any] = {"color": "black", "linewidth": 1.3}
 
 
@@ -36,13 +44,15 @@ def draw_points(ax: Axes, points: pd.DataFrame, legend: Legend) -> None:
     ]:
         if chosen.any():
             shown = points.loc[chosen, ["across", "along"]].drop_duplicates()
-            ax.plot(shown["across"], shown["along"], color=colour, marker=marker, linestyle="", **style)
+            ax.plot(
+                shown["across"], shown["along"], color=colour, marker=marker, linestyle="", **style
+            )
             key: dict[str, Any] = style | {"markersize": min(style["markersize"] + 2, 11)}
             legend[label] = Line2D([], [], color=colour, marker=marker, linestyle="", **key)
 
 
 def draw_boundary(ax: Axes, tilt: float, **style: Any) -> Line2D:
-    """The line through the origin whose normal is turned by `tilt` from straight up, towards the right."""
+    """The line through the origin whose normal is turned by `tilt` from up towards the right."""
     return ax.axline((0, 0), (math.cos(tilt), -math.sin(tilt)), **{"zorder": 4} | style)
 
 

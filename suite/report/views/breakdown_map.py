@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 from suite.analysis.complexity import reaches
 from suite.analysis.readings import Reading
 from suite.analysis.verdicts import Outcome
+from suite.catalog import NOISES
 from suite.report.style import Block, FigureBlock, add_legend, literal, new_figure, number
 
 _TARGETS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)
@@ -38,23 +39,36 @@ def _map(noise: str, outcomes: Sequence[Outcome]) -> FigureBlock:
             ax.set_ylabel(r"$\epsilon$")
     figure.suptitle(literal(noise), fontsize=10)
     add_legend(figure, {label: Patch(color=shade) for label, shade in reversed(_SHADES.items())})
-    cell = outcomes[0].readings[0].cell
+    cell, statistic = outcomes[0].readings[0].cell, str(outcomes[0].check.statistic)
+    statistic = statistic.replace("quantile", f"{1 - cell.delta:.0%} quantile")
+    is_bounded = noise in NOISES.entries and not NOISES.load(noise).adversarial
     return FigureBlock(
         figure,
-        f"The breakdown map for {noise}. A target is reached when the {1 - cell.delta:.0%} quantile of the error is "
-        f"at most ε, with the labels given under the learner's name; an active learner draws many more. "
-        f"{_EASIER if noise.startswith(('rcn', 'massart')) else ''}Learners that ask for ε are told "
-        f"{cell.epsilon:g}. Fixed: d = {cell['d']}, marginal {cell['marginal']}. {cell.trials} trials at each ν.",
+        f"The breakdown map for {noise}. A target is reached when the {statistic} "
+        "of the error is at most ε, with the labels given under the learner's name; an "
+        "active learner draws many more. "
+        f"{_EASIER if is_bounded else ''}Learners that ask for ε are "
+        f"told {cell.epsilon:g}. Fixed: d = {cell['d']}, marginal {cell['marginal']}. "
+        f"{cell.trials} trials at each ν.",
     )
 
 
 def _tiles(ax: Axes, readings: Sequence[Reading]) -> None:
     states = [
-        [int(reaches(one.estimate.low, target)) + int(reaches(one.estimate.high, target)) for one in readings]
+        [
+            sum(int(reaches(end, target)) for end in (one.estimate.low, one.estimate.high))
+            for one in readings
+        ]
         for target in _TARGETS
     ]
-    ax.pcolormesh(states, cmap=ListedColormap(list(_SHADES.values())), vmin=0, vmax=2, edgecolors="white")
-    ax.set_xticks(np.arange(len(readings)) + 0.5, [f"{one.value:g}".removeprefix("0") for one in readings], fontsize=7)
+    ax.pcolormesh(
+        states, cmap=ListedColormap(list(_SHADES.values())), vmin=0, vmax=2, edgecolors="white"
+    )
+    ax.set_xticks(
+        np.arange(len(readings)) + 0.5,
+        [f"{one.value:g}".removeprefix("0") for one in readings],
+        fontsize=7,
+    )
     ax.set(xlabel=r"$\nu$", yticks=[])
     ax.grid(False)
     ax.set_frame_on(False)

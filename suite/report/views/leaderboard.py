@@ -23,7 +23,10 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     learners = [learner for learner, _ in Counter(entry.learner for entry in entries).most_common()]
     problems = list(dict.fromkeys(entry.problem for entry in entries))
     fewest = {
-        problem: min((one.costs["draws"].value for one in entries if one.problem == problem and one.reached), default=1)
+        problem: min(
+            (one.costs["draws"].value for one in entries if one.problem == problem and one.reached),
+            default=1,
+        )
         for problem in problems
     }
     figure = new_figure(3.4 + 0.52 * len(learners), 1.3 + 0.3 * len(problems))
@@ -47,7 +50,10 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     bar = figure.colorbar(mesh, label="draws ÷ the row's fewest", extend="max", aspect=25, pad=0.02)
     bar.set_ticks([1, 2, 4, 8, 16, _DEAREST], labels=["1", "2", "4", "8", "16", str(_DEAREST)])
     bar.minorticks_off()
-    names = [literal(f"{noise}, {describe_value('nu', nu)}, {marginal}") for noise, marginal, nu in problems]
+    names = [
+        literal(f"{noise}, {describe_value('nu', nu)}, {marginal}")
+        for noise, marginal, nu in problems
+    ]
     ax.set_yticks(np.arange(len(problems)) + 0.5, names)
     ax.tick_params(labeltop=True, labelbottom=False)
     slanted = {"rotation": 30, "ha": "left", "rotation_mode": "anchor"}
@@ -58,6 +64,7 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     fixed = conditions(outcomes).partition(";")[0]
     yield FigureBlock(
         figure,
-        "Draws to reach ε, with each row's fewest in bold. A grey cell missed ε and gives its error at the cap: "
-        f"✕ has stalled, and △ may still be falling. An empty cell was not run. {fixed}.",
+        "Draws to reach ε, with each row's fewest in bold. A grey cell missed ε and gives its "
+        "error at the cap: ✕ has stalled, and △ may still be falling. An empty cell was not "
+        f"run. {fixed}.",
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from suite.analysis.bootstrap import Estimate
+from suite.analysis.intervals import Estimate
 from suite.analysis.standings import Standing, standings
 from suite.analysis.verdicts import Outcome
 from suite.report.style import Block, TableBlock, number
@@ -17,7 +17,8 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     for noise in dict.fromkeys(entry.noise for entry in entries):
         yield TableBlock(
             _table([entry for entry in entries if entry.noise == noise]),
-            f"Noise {noise}: the cost of reaching {target}, fewest draws first. Brackets are 95% intervals.",
+            f"Noise {noise}: the cost of reaching {target}, fewest draws first. Brackets are 95% "
+            "intervals.",
         )
 
 
@@ -34,8 +35,10 @@ def _table(entries: Sequence[Standing]) -> pd.DataFrame:
             "learner": entry.learner,
             "draws": _cost(entry, "draws"),
             "labels": _cost(entry, "labels"),
-            "time (ms)": _interval(Estimate(1000 * entry.costs["seconds"].samples), 2) if entry.reached else "",
-            "error at the cap": "" if entry.reached else f"{_interval(entry.last_loss, 2)}, {entry.status}",
+            "time (ms)": _interval(entry.costs["seconds"].scaled(1000), 2) if entry.reached else "",
+            "error at the cap": ""
+            if entry.reached
+            else f"{_interval(entry.last_loss, 2)}, {entry.status}",
         }
         for entry in sorted(entries, key=place)
     )
@@ -43,9 +46,15 @@ def _table(entries: Sequence[Standing]) -> pd.DataFrame:
 
 
 def _cost(entry: Standing, name: str) -> str:
-    return _interval(entry.costs[name], 3) if entry.reached else f"cap {number(entry.costs[name].value)}"
+    return (
+        _interval(entry.costs[name], 3)
+        if entry.reached
+        else f"cap {number(entry.costs[name].value)}"
+    )
 
 
 def _interval(estimate: Estimate, digits: int) -> str:
-    value, low, high = (number(float(f"{one:.{digits}g}")) for one in (estimate.value, estimate.low, estimate.high))
+    value, low, high = (
+        number(float(f"{one:.{digits}g}")) for one in (estimate.value, estimate.low, estimate.high)
+    )
     return f"{value} [{low}–{high}]"

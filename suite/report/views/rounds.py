@@ -1,4 +1,4 @@
-"""Localization at d = 2, a column for each round: the band in the plane, and the band stretched to fill a panel."""
+"""Localization at d = 2, a column for each round: the band in the plane, and stretched."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,14 @@ from matplotlib.axes import Axes
 from suite.analysis.verdicts import Outcome
 from suite.report.panels import Legend
 from suite.report.style import Block, FigureBlock, add_legend, literal, new_figure
-from suite.report.views._plane import REACH, TRUE_BOUNDARY, blank, draw_boundary, draw_points, half_width
+from suite.report.views._plane import (
+    REACH,
+    TRUE_BOUNDARY,
+    blank,
+    draw_boundary,
+    draw_points,
+    half_width,
+)
 from suite.results.cell import describe_value
 
 _WIDTH = 10.0
@@ -41,18 +48,25 @@ def _figure(outcome: Outcome, rounds: Sequence[pd.DataFrame]) -> FigureBlock:
         _draw_stretched(stretched, points, wide)
         plane.set_title(f"round {number}: γ = {first['band_width']:.2g}", fontsize=10)
         before, after = (abs(math.degrees(first[column])) for column in ("band_tilt", "tilt"))
-        stretched.set_xlabel(f"{first['corrupted_share']:.0%} corrupted\n{before:.1f}° → {after:.1f}°", fontsize=10)
-    for ax, label in zip(figure.axes[:: len(rounds)], ["the plane", "the band, stretched"], strict=True):
+        stretched.set_xlabel(
+            f"{first['corrupted_share']:.0%} corrupted\n{before:.1f}° → {after:.1f}°", fontsize=10
+        )
+    for ax, label in zip(
+        figure.axes[:: len(rounds)], ["the plane", "the band, stretched"], strict=True
+    ):
         ax.set_ylabel(label)
     result = abs(math.degrees(outcome.readings[-1].rows["tilt"].iloc[0]))
-    title = f"{outcome.series} under {cell['noise']}, {describe_value('nu', cell['nu'])}: ends {result:.1f}° off"
+    title = (
+        f"{outcome.series} under {cell['noise']}, {describe_value('nu', cell['nu'])}: ends "
+        f"{result:.1f}° off"
+    )
     figure.suptitle(literal(title), fontsize=11)
     add_legend(figure, legend)
     return FigureBlock(
         figure,
-        f"{outcome.check.note} Under each round is the angle to the target before and after it. The last "
-        f"round, number {len(outcome.readings)}, is not drawn. One trial at "
-        f"$d = 2$, with {cell.n:,} points a round, of which {len(rounds[0]):,} are drawn.",
+        f"{outcome.check.note} Under each round is the angle to the target before and after it. "
+        f"The last round, number {len(outcome.readings)}, is not drawn. One trial at $d = 2$, "
+        f"with {cell.n:,} points a round, of which {len(rounds[0]):,} are drawn.",
     )
 
 
@@ -75,7 +89,11 @@ def _draw_stretched(ax: Axes, points: pd.DataFrame, wide: float) -> None:
     blank(ax, wide, first["band_width"])
     ax.set_facecolor(_BAND["color"])
     draw_points(ax, points.assign(across=across, along=along), {})
-    for tilt, style in [(0.0, TRUE_BOUNDARY), (first["band_tilt"], _BEFORE), (first["tilt"], _AFTER)]:
+    for tilt, style in [
+        (0.0, TRUE_BOUNDARY),
+        (first["band_tilt"], _BEFORE),
+        (first["tilt"], _AFTER),
+    ]:
         draw_boundary(ax, tilt - first["band_tilt"], **style)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from suite.analysis.bootstrap import Estimate
+from suite.analysis.intervals import Estimate
 from suite.analysis.verdicts import Outcome
 from suite.report.figures import conditions
 from suite.report.panels import Legend, cost_panel
@@ -39,9 +39,15 @@ def interval_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     axis = describe_value(outcomes[0].check.axis.name, "").removesuffix(" = ")
     values = list(dict.fromkeys(one.value for outcome in outcomes for one in outcome.readings))
     searches = outcomes[0].readings[0].cell.searches
-    columns = [{one.value: _cost(one.estimate, searches) for one in outcome.readings} for outcome in outcomes]
+    columns = [
+        {one.value: _cost(one.estimate, searches) for one in outcome.readings}
+        for outcome in outcomes
+    ]
     lines = [
-        [value if isinstance(value, str) else f"{value:.12g}", *(one.get(value, "") for one in columns)]
+        [
+            value if isinstance(value, str) else f"{value:.12g}",
+            *(one.get(value, "") for one in columns),
+        ]
         for value in values
     ]
     if any(outcome.exponent for outcome in outcomes):
@@ -58,4 +64,8 @@ def _cost(estimate: Estimate, searches: bool) -> str:
 
 
 def _exponent(slope: Estimate | None) -> str:
-    return f"{slope.value:z.2f} [{slope.low:z.2f}, {slope.high:z.2f}]" if slope else ""
+    return (
+        f"{slope.value:z.2f} [{slope.low:z.2f}, {slope.high:z.2f}]".replace("inf", "∞")
+        if slope
+        else ""
+    )

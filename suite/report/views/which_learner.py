@@ -9,7 +9,11 @@ from suite.analysis.verdicts import Outcome
 from suite.catalog import NOISES
 from suite.report.style import Block, TableBlock
 
-_COLUMNS = {"draws": "If draws are scarce", "labels": "If labels are scarce", "seconds": "If time is scarce"}
+_COLUMNS = {
+    "draws": "If draws are scarce",
+    "labels": "If labels are scarce",
+    "seconds": "If time is scarce",
+}
 
 
 def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
@@ -20,10 +24,11 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     situations["Nothing is known"] = entries
     yield TableBlock(
         pd.DataFrame(_advice(name, some) for name, some in situations.items()),
-        "Which learner to use when. Of the learners that reach ε on the most of a situation's problems, each "
-        "column names the one with the least geometric mean of that cost, and after “or” those that the trials "
-        "cannot tell from it at 95%. In brackets is a learner that is surely cheaper, but reaches only some of "
-        "the problems, at least half. This is computed from the tables above, and holds for their d and ε.",
+        "Which learner to use when. Of the learners that reach ε on the most of a situation's "
+        "problems, each column names the one with the least geometric mean of that cost, and "
+        "after “or” those that the trials cannot tell from it at 95%. In brackets is a learner "
+        "that is surely cheaper, but reaches only some of the problems, at least half. This is "
+        "computed from the tables above, and holds for their d and ε.",
     )
 
 
@@ -47,4 +52,7 @@ def _named(choice: Choice | None) -> str:
     names, rival = " or ".join([choice.learner, *choice.tied]), choice.specialist
     if rival is None:
         return names
-    return f"{names} ({rival.learner} needs {rival.ratio.value:.2g} times as much, on the {rival.reached} it reaches)"
+    return (
+        f"{names} ({rival.learner} needs {rival.ratio.value:.2g} times as much, on the "
+        f"{rival.reached} it reaches)"
+    )

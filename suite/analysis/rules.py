@@ -1,0 +1,215 @@
+"""For each kind of check, the rule that turns a series of readings into a verdict and evidence."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from suite.analysis.bounds import exceeds, judge_trials
+from suite.analysis.intervals import Estimate, fewest_trials
+from suite.analysis.readings import Reading
+from suite.analysis.slopes import bend, combined, logarithms, rate_verdict, tolerance
+from suite.results.cell import describe_value
+from suite.results.records import CheckRecord
+from suite.results.terms import Kind, Sense, Status, Verdict
+
+Ruling = tuple[Verdict, str]
+LEVEL_TOLERANCE = 0.15
+MOST_OVERHEAD = 0.1
+_WORST_LAST = (Verdict.HOLDS, Verdict.INCONCLUSIVE, Verdict.VIOLATED)
+
+
+def rule(check: CheckRecord, worst: Sequence[Reading], every: Sequence[Reading]) -> Ruling:
+    """`every` has each cell's readings, and `worst` the costliest at each value of the axis."""
+    verdict, evidence = _RULES[check.kind](
+        check, every if check.kind in (Kind.BOUND, Kind.LIMIT) else worst
+    )
+    if check.kind is not Kind.EXHIBIT and check.is_timing:
+        overheads = [
+            (one.overhead / one.estimate.value, one)
+            for one in worst
+            if one.overhead and one.estimate.value
+        ]
+        share, reading = max(overheads, key=lambda pair: pair[0], default=(0.0, None))
+        if reading is not None:
+            verdict = Verdict.INCONCLUSIVE if share >= MOST_OVERHEAD else verdict
+            evidence += (
+                f"; overhead is at most {share:.0%} of a fit, at {_place(check, reading, worst)}"
+            )
+    return verdict, evidence
+
+
+def _rate(check: CheckRecord, readings: Sequence[Reading]) -> Ruling:
+    x = [reading.x or 0.0 for reading in readings]
+    stated = [reading.stated or np.nan for reading in readings]
+    verdict, excess = rate_verdict(x, [reading.estimate for reading in readings], stated)
+    parts = [_unreached(check, readings), _too_few(check, readings)]
+    if excess:
+        parts.insert(
+            0,
+            f"slope of measured ÷ stated {_interval(excess, '+.2f')}, with a tolerance of "
+            f"{tolerance(x):.2f}",
+        )
+    return verdict, "; ".join(filter(None, parts))
+
+
+def _polynomial(check: CheckRecord, readings: Sequence[Reading]) -> Ruling:
+    if any(reading.estimate.status is not Status.REACHED for reading in readings):
+        stalled = any(reading.estimate.status is Status.STALLED for reading in readings)
+        return Verdict.VIOLATED if stalled else Verdict.INCONCLUSIVE, _unreached(check, readings)
+    x, costs = [one.x or 0.0 for one in readings], [one.estimate for one in readings]
+    # A polynomial's low-order terms bend its curve too, so a violation has to outrun a cubic start.
+    place, lenient = bend(x, costs, 1), bend(x, costs, 3)
+    if place is None or lenient is None:
+        return Verdict.INCONCLUSIVE, "a cost is missing or 0"
+    verdict = Verdict.VIOLATED if lenient.low > 0.5 else Verdict.INCONCLUSIVE
+    verdict = Verdict.HOLDS if place.high < 0.5 else verdict
+    evidence = (
+        f"the cost at {_place(check, readings[-1], readings)} lies at {_interval(place, '.2f')}, "
+        "where a power of the axis would put it at 0 and an exponential at 1"
+    )
+    return verdict, "; ".join(filter(None, [evidence, _too_few(check, readings)]))
+
+
+def _level(check: CheckRecord, readings: Sequence[Reading]) -> Ruling:
+    """On the geometric mean over the points. Whether the ratio drifts is a question for a rate."""
+    ratios = [reading.estimate.scaled(1 / (reading.stated or np.nan)) for reading in readings]
+    if not ratios or not all(ratio.value > 0 for ratio in ratios):
+        return Verdict.INCONCLUSIVE, "a value is missing or 0"
+    mean = combined(np.exp(logarithms(ratios).mean(axis=0)), ratios)
+    # A missed target gives only a lower bound on a cost, but it gives the loss at the cap.
+    partial = check.quantity != "loss" and any(
+        ratio.status is not Status.REACHED for ratio in ratios
+    )
+    least, most = 1 - LEVEL_TOLERANCE, 1 + LEVEL_TOLERANCE
+    if mean.low > most:
+        verdict = Verdict.VIOLATED
+    elif partial or mean.high > most:
+        verdict = Verdict.INCONCLUSIVE
+    elif check.at_most:
+        verdict = Verdict.SLACK if mean.high < least else Verdict.HOLDS
+    else:
+        verdict = (
+            Verdict.VIOLATED
+            if mean.high < least
+            else Verdict.HOLDS
+            if mean.low >= least
+            else Verdict.INCONCLUSIVE
+        )
+    ratio, furthest = max(
+        zip(ratios, readings, strict=True), key=lambda pair: abs(math.log(pair[0].value))
+    )
+    where = _place(check, furthest, readings)
+    return (
+        verdict,
+        f"measured ÷ known is {_interval(mean, '.2f')}; it is furthest from 1 at {where}, with "
+        f"{ratio.value:.2f}",
+    )
+
+
+def _limit(check: CheckRecord, readings: Sequence[Reading]) -> Ruling:
+    statuses = {reading.estimate.status for reading in readings}
+    if statuses != {Status.REACHED}:
+        return Verdict.VIOLATED if Status.STALLED in statuses else Verdict.INCONCLUSIVE, _unreached(
+            check, readings
+        )
+    dearest = max(readings, key=lambda reading: reading.estimate.high)
+    where = _place(check, dearest, readings)
+    if math.isinf(dearest.estimate.high):
+        return Verdict.INCONCLUSIVE, _too_few(
+            check, readings
+        ) or f"the cost at {where} has no upper limit below the cap"
+    return (
+        Verdict.HOLDS,
+        f"reached at every point; the costliest, {where}, takes at most "
+        f"{dearest.estimate.high:,.0f} {check.quantity}",
+    )
+
+
+def _bound(check: CheckRecord, readings: Sequence[Reading]) -> Ruling:
+    """The cell that comes out worst decides."""
+    events = all(reading.rows[check.quantity].isin((0, 1)).all() for reading in readings)
+    judged = [(*_bound_in_one_cell(check, reading, events), reading) for reading in readings]
+    if not judged:
+        return Verdict.INCONCLUSIVE, ""
+    verdict, _, evidence, reading = max(judged, key=lambda one: (_WORST_LAST.index(one[0]), one[1]))
+    return verdict, f"at {_place(check, reading, readings)}, {evidence}"
+
+
+def _bound_in_one_cell(
+    check: CheckRecord, reading: Reading, events: bool
+) -> tuple[Verdict, float, str]:
+    if reading.curve is None:
+        column = check.stated.column if check.stated else None
+        values = reading.rows[check.quantity].to_numpy(dtype=float)
+        bounds = np.broadcast_to(reading.rows.get(column, reading.stated), len(values)).astype(
+            float
+        )
+        return judge_trials(values, bounds, check.sense or Sense.SURE, reading.cell.delta, events)
+    cost, bound = reading.estimate, reading.stated or np.nan
+    verdict = Verdict.HOLDS
+    if exceeds(cost.low, bound) or cost.status is Status.STALLED:
+        verdict = Verdict.VIOLATED
+    elif cost.status is not Status.REACHED or exceeds(cost.high, bound):
+        verdict = Verdict.INCONCLUSIVE
+    found = (
+        f"is {_interval(cost, ',.0f')}"
+        if cost.status is Status.REACHED
+        else f"is over {cost.value:,.0f} ({cost.status})"
+    )
+    return verdict, cost.high / bound, f"the cost {found}, against {bound:,.0f}"
+
+
+def _place(check: CheckRecord, reading: Reading, readings: Sequence[Reading]) -> str:
+    """A cell by its value on the axis, and by whatever tells it from the others at that value."""
+    twins = [one.cell.parameters for one in readings if one.value == reading.value]
+    own = reading.cell.parameters
+    varied = [name for name in own if any(twin.get(name) != own[name] for twin in twins)]
+    values = {check.axis.name: reading.value} | {
+        name: own[name] for name in varied if name != "trials"
+    }
+    return ", ".join(
+        value if isinstance(value, str) else describe_value(name, value)
+        for name, value in values.items()
+    )
+
+
+def _unreached(check: CheckRecord, readings: Sequence[Reading]) -> str:
+    parts = []
+    for status in (Status.STALLED, Status.NOT_REACHED):
+        if missed := [reading for reading in readings if reading.estimate.status is status]:
+            others = (
+                f" and {len(missed) - 1} more of {len(readings)} points" if len(missed) > 1 else ""
+            )
+            parts.append(f"{status} at {_place(check, missed[0], readings)}{others}")
+    return "; ".join(parts)
+
+
+def _too_few(check: CheckRecord, readings: Sequence[Reading]) -> str:
+    for reading in readings:
+        cell = reading.cell
+        if reading.estimate.is_open:
+            where = _place(check, reading, readings)
+            needed = fewest_trials(cell.delta)
+            advice = (
+                f", which takes {needed} trials" if cell.searches and cell.trials < needed else ""
+            )
+            return f"the {cell.trials} trials at {where} give no upper limit{advice}"
+    return ""
+
+
+def _interval(estimate: Estimate, form: str) -> str:
+    value, low, high = (
+        f"{one:{form}}".replace("inf", "∞") for one in (estimate.value, estimate.low, estimate.high)
+    )
+    return f"{value} [{low}, {high}]"
+
+
+_RULES: dict[Kind, Callable[[CheckRecord, Sequence[Reading]], Ruling]] = {
+    Kind.RATE: _rate,
+    Kind.POLYNOMIAL: _polynomial,
+    Kind.LEVEL: _level,
+    Kind.LIMIT: _limit,
+    Kind.BOUND: _bound,
+    Kind.EXHIBIT: lambda check, readings: (Verdict.EXHIBIT, _unreached(check, readings)),
+}
