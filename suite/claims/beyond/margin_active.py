@@ -34,7 +34,8 @@ def checks(profile: Profile) -> list[Check]:
     base = Cell(
         "margin-active", problem(d=8), trials=profile.pick(100, 200), epsilon=2**-6, max_n=2**10
     )
-    over_d = base.sweep(d=profile.pick([4, 8, 16, 32], [4, 8, 16, 32, 64]))
+    over_d = base.sweep(d=[4, 8, 16, 32])
+    over_d += profile.pick([], [base.but(d=2), base.but(d=200, trials=40)])
     over_epsilon = base.sweep(
         epsilon=[2.0**-k for k in profile.pick([4, 6, 10, 16], [4, 6, 10, 16, 20])]
     )

@@ -33,7 +33,9 @@ def checks(profile: Profile) -> list[Check]:
     base = Cell("nonconvex-sgd", noisy, trials=profile.pick(50, 120), epsilon=0.01, max_n=2**17)
     # Only the exponent in d is close to the stated one, so only it needs many trials.
     over_d = base.but(trials=profile.pick(150, 300), epsilon=0.02).sweep(d=[4, 8, 16, 32])
+    over_d += profile.pick([], [base.but(epsilon=0.02, d=400, trials=40, max_n=2**15)])
     over_epsilon = base.sweep(epsilon=[0.02, 0.01, 0.005, 0.0025])
+    over_epsilon += profile.pick([], [base.but(epsilon=0.0002)])
     over_nu = base.but(d=4).sweep(noise=["rcn", "massart-quadrant"], nu=[0.1, 0.2, 0.3, 0.4, 0.45])
     paper = base.but(
         d=4,

@@ -30,7 +30,8 @@ def checks(profile: Profile) -> list[Check]:
         noisy = problem(d, noise="adversarial-tail", nu=largest_opt(epsilon))
         return Cell("averaging", noisy, profile.pick(200, 500), epsilon, max_n=2**20)
 
-    over_d = [search(d, 0.04) for d in profile.pick([4, 8, 16, 32], [4, 8, 16, 32, 64])]
+    over_d = [search(d, 0.04) for d in [4, 8, 16, 32]]
+    over_d += profile.pick([], [search(400, 0.04).but(trials=40, max_n=2**17)])
     over_epsilon = [search(8, epsilon) for epsilon in [0.08, 0.04, 0.02, 0.01]]
     # The stall shrinks with opt, so n grows to keep the sampling error well below it.
     stalled = [

@@ -37,7 +37,12 @@ def conversion(r: int, trials: int) -> Cell:
 def checks(profile: Profile) -> list[Check]:
     trials = profile.pick(60, 100)
     sweeps = [
-        (conversion(4, trials).sweep(epsilon=[0.1, 0.05, 0.025, 0.0125, 0.00625]), EPSILON),
+        (
+            conversion(4, trials).sweep(
+                epsilon=[0.1, 0.05, 0.025, 0.0125, profile.pick(0.00625, 0.001)]
+            ),
+            EPSILON,
+        ),
         (
             [conversion(r, trials) for r in (1, 2, 4, 8, 16)],
             Axis("mistake_bound", "mistake bound $M$"),
