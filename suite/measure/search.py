@@ -47,6 +47,8 @@ class Search:
         self._widen(tried, -towards)
         if any(self._succeeds(k) for k in tried):
             self._refine(tried)
+            # The upper limit is extrapolated along the last step, which refining may have split.
+            self._widen(tried, 1)
         else:
             # The first two of these decide whether it has stalled. The third costs little, and
             # draws the curve.

@@ -47,6 +47,16 @@ def test_a_cliff_is_bracketed_within_one_step_of_the_lattice():
     )
 
 
+def test_a_loss_that_rests_on_epsilon_still_gets_an_upper_limit():
+    def loss(n, i):
+        if n < 83:
+            return 0.14
+        return 0.11 if n < 128 and i < 12 else 0.1
+
+    cost = search(loss, epsilon=0.1, trials=150).cost("n")
+    assert cost.value == pytest.approx(83) and 83 < cost.high <= 128
+
+
 def averaging_law(d, nu, trials, seed):
     """Averaging's disagreement on a Gaussian, with a sample of n the start of any larger one."""
     rng, sums = np.random.default_rng(seed), {0: np.zeros((trials, d))}
