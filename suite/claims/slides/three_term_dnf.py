@@ -42,7 +42,7 @@ def checks(profile: Profile) -> list[Check]:
         improper.sweep(epsilon=profile.pick(*EPSILONS)),
     )
     proper = improper.but(learner="three-term-search").sweep(d=[4, 8, 12, 16])
-    trials = profile.pick(30, 80)
+    trials = profile.pick(240, 400)
     capped = graphs("three-term-search", trials, max_steps=3 * 10**8, on_inconsistent="best-effort")
     return [
         Rate(by_size, VARIABLES, CUBIC),
