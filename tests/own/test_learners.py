@@ -164,7 +164,8 @@ def test_a_run_says_plainly_that_its_learner_failed(pacbench, here, monkeypatch)
         and "FAILED: all" in finished.err
         and "time limit of 0.1 s" in finished.err
     )
-    assert (here / "hanging").stat().st_size <= 5
+    # Five trials, and the one fit that asks whether it learns a halfspace.
+    assert (here / "hanging").stat().st_size <= 6
 
 
 def test_a_learner_that_wastes_samples_is_violated_in_epsilon(here):

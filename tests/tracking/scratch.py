@@ -42,8 +42,8 @@ PLANTS = {
     "slowdown": wrapping_fit("    fit(self, X, y)\n    return fit(self, X, y)"),
     "memory": wrapping_fit("    np.ones(10**7)\n    return fit(self, X, y)"),
     "nan": (
-        "suite/measure/halfspace.py",
-        "\n\ndef halfspace_trial(trial, run=halfspace_trial):\n    return run(trial) | "
+        "suite/measure/batch.py",
+        "\n\ndef batch_trial(trial, run=batch_trial):\n    return run(trial) | "
         "{'draws': float('nan')}\n",
     ),
     "raises": wrapping_fit("    raise ArithmeticError('planted')"),

@@ -64,11 +64,11 @@ def test_asv_runs_bare_and_the_gate_tells_faults_from_harmless_changes(tmp_path)
     assert done.returncode == 2 and "git fetch --unshallow" in done.stderr
 
     # A bare `asv run` measures the commit and not the working tree, and says so.
-    halfspace = clone.folder / "suite" / "measure" / "halfspace.py"
-    halfspace.write_text(halfspace.read_text() + "\nhalfspace_trial = None\n")
+    engine = clone.folder / "suite" / "measure" / "batch.py"
+    engine.write_text(engine.read_text() + "\nbatch_trial = None\n")
     done = clone.python("asv", "run")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert re.search(r"uncommitted edits.*suite/measure/halfspace.py", done.stderr, re.DOTALL)
+    assert re.search(r"uncommitted edits.*suite/measure/batch.py", done.stderr, re.DOTALL)
     # With that edit no trial can run, so the report has measured nothing.
     assert clone.tracking("report").returncode == 0
     assert len(pd.read_csv(clone.folder / "reports/asv/timings.csv").dropna()) == 2
