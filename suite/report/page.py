@@ -62,8 +62,11 @@ class Section:
     @property
     def others(self) -> Counter[str]:
         """How often each verdict occurs among those that the headline leaves out."""
-        return Counter(row["verdict"] for row in self.judged) - Counter(
-            row["verdict"] for row in self.headline
+        shown = {id(row) for row in self.headline}
+        return Counter(
+            f"{row['verdict']} (a foil)" if row["foil"] else row["verdict"]
+            for row in self.judged
+            if id(row) not in shown
         )
 
     @property
