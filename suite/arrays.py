@@ -37,3 +37,8 @@ def whitener(X: Floats) -> Floats:
     if not kept.any():
         return np.zeros((X.shape[1], 1))
     return axes[kept].T / spread[kept] * math.sqrt(len(X)) / scale[:, None]
+
+
+def lifted(X: Floats, centre: Floats | None) -> Floats:
+    """The rows about this centre, with a column of ones for an intercept. None leaves them be."""
+    return X if centre is None else np.column_stack([X - centre, np.ones(len(X))])

@@ -88,14 +88,10 @@ def _level(check: CheckRecord, readings: Sequence[Reading]) -> Ruling:
         verdict = Verdict.INCONCLUSIVE
     elif check.at_most:
         verdict = Verdict.SLACK if mean.high < least else Verdict.HOLDS
+    elif mean.high < least:
+        verdict = Verdict.VIOLATED
     else:
-        verdict = (
-            Verdict.VIOLATED
-            if mean.high < least
-            else Verdict.HOLDS
-            if mean.low >= least
-            else Verdict.INCONCLUSIVE
-        )
+        verdict = Verdict.HOLDS if mean.low >= least else Verdict.INCONCLUSIVE
     ratio, furthest = max(
         zip(ratios, readings, strict=True), key=lambda pair: abs(math.log(pair[0].value))
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from suite.arrays import Array, Floats, Signs, signs, unit
+from suite.arrays import Array, Floats, Signs, lifted, signs, unit
 from suite.learners.base import BinaryLearner
 from suite.learners.halfspaces.averaging import average_direction
 from suite.solvers.forster import Forster, forster_transform, whitening_transform
@@ -73,7 +73,7 @@ class BFKV(BinaryLearner):
 
     def _fit(self, X: Floats, y: Signs) -> None:
         self.centre_ = np.median(X, axis=0) if self.fit_intercept else None
-        X = self._lift(X)
+        X = lifted(X, self.centre_)
         lists = {
             nu: self._rules(X, y, nu) for nu in (_NOISE_GRID if self.nu is None else [self.nu])
         }
@@ -104,11 +104,8 @@ class BFKV(BinaryLearner):
             X, y = X[~covered], y[~covered]
         return rules
 
-    def _lift(self, X: Floats) -> Floats:
-        return X if self.centre_ is None else np.column_stack([X - self.centre_, np.ones(len(X))])
-
     def _score(self, X: Floats) -> Floats:
-        return _list_scores(self.rules_, self._lift(X))
+        return _list_scores(self.rules_, lifted(X, self.centre_))
 
 
 def _modified_perceptron(Z: Floats, y: Signs, nu: float, epsilon: float) -> Floats:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import check_random_state
 
-from suite.arrays import Floats, Signs, signs, unit
+from suite.arrays import Floats, Signs, lifted, signs, unit
 from suite.learners.base import BinaryLearner
 from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import HalfspaceLearner
@@ -191,7 +191,7 @@ class LeakyDecisionList(BinaryLearner):
     def _fit(self, X: Floats, y: Signs) -> None:
         rng = check_random_state(self.random_state)
         self.centre_ = np.median(X, axis=0) if self.fit_intercept else None
-        X = self._lifted(X)
+        X = lifted(X, self.centre_)
         few = self.epsilon / 2 * len(X)
         self.rules_: list[Rule] = []
         self.default_ = 1.0 if y.sum() > 0 else -1.0
@@ -222,16 +222,13 @@ class LeakyDecisionList(BinaryLearner):
         return Rule(transform, w, 0.0 if last else safest_threshold(A @ w, self.epsilon))
 
     def _score(self, X: Floats) -> Floats:
-        X = self._lifted(X)
+        X = lifted(X, self.centre_)
         scores, left = np.full(len(X), self.default_), np.arange(len(X))
         for rule in self.rules_:
             votes = rule.votes(X[left])
             scores[left[votes != 0]] = votes[votes != 0]
             left = left[votes == 0]
         return scores
-
-    def _lifted(self, X: Floats) -> Floats:
-        return X if self.centre_ is None else np.column_stack([X - self.centre_, np.ones(len(X))])
 
 
 def safest_threshold(margins: Floats, least_share: float) -> float:
