@@ -1,4 +1,5 @@
 import itertools
+from typing import Any
 
 from suite.claims import (
     EPSILON,
@@ -44,6 +45,20 @@ def calls_until_consistent(trial: Trial) -> Row:
         )
 
     return {"calls": trial.timed(count)}
+
+
+def call_checks(cells: list[Cell], axis: Axis, trials: int, title: str) -> list[Check]:
+    counted = [one.but(trial=calls_until_consistent, trials=trials) for one in cells]
+    shown: dict[str, Any] = {
+        "needs": "consistent_fit",
+        "quantity": "calls",
+        "quantity_label": "calls until one succeeds",
+        "title": title,
+    }
+    return [
+        Bound(counted, axis, UNTIL_CLEAN, sense="expectation", **shown),
+        Level(counted, axis, UNTIL_CLEAN, at_most=True, **shown),
+    ]
 
 
 def checks(profile: Profile) -> list[Check]:
@@ -101,27 +116,13 @@ def checks(profile: Profile) -> list[Check]:
             EPSILON,
             tiny={"epsilon": 0.25},
         ),
-        *(
-            Level(
-                [one.but(trial=calls_until_consistent, trials=trials) for one in cells],
-                axis,
-                UNTIL_CLEAN,
-                needs="consistent_fit",
-                quantity="calls",
-                quantity_label="calls until one succeeds",
-                at_most=True,
-                title=title,
-            )
-            for axis, cells, trials, title in [
-                (
-                    D,
-                    [cell(d=d) for d in dimensions],
-                    profile.pick(150, 300),
-                    r"At $\mathrm{opt} = \epsilon/(4d)$ the calls do not grow",
-                ),
-                (OPT, noisier, profile.pick(60, 120), "Past it they grow exponentially"),
-            ]
+        *call_checks(
+            [cell(d=d) for d in dimensions],
+            D,
+            profile.pick(150, 300),
+            r"At $\mathrm{opt} = \epsilon/(4d)$ the calls do not grow",
         ),
+        *call_checks(noisier, OPT, profile.pick(60, 120), "Past it they grow exponentially"),
         Exhibit(
             [one.but(settings={"runs": 17}) for one in [*noisier, cell(c=1.5), cell(c=2)]],
             OPT,
@@ -158,8 +159,8 @@ CLAIM = Claim(
         r"The calls are counted on samples of $m = 4d/\epsilon$, without the bound's "
         r"$\ln(1/\epsilon)$, which the Gaussian does not need. The chance of a clean sample is "
         "then a constant, and so is the number of calls.",
-        r"The mean number of calls is nearly $(1-\mathrm{opt})^{-m}$ itself, so it is judged as "
-        "a level.",
+        r"The mean number of calls is nearly $(1-\mathrm{opt})^{-m}$ itself, so that bound may "
+        "stay undecided. The same counts are also judged as a level.",
         r"The chapter's $m^2 \ln(2/\delta)$ calls would run to millions. Told a bound on opt, "
         r"the learner makes $2\ln(2/\delta)/(1-\mathrm{opt})^m$.",
         r"Validation takes $(12/\epsilon)\ln(2r/\delta)$ examples for $r$ calls. The chapter's "

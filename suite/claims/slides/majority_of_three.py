@@ -1,5 +1,6 @@
 from suite.claims import (
     Axis,
+    Bound,
     Cell,
     Check,
     Claim,
@@ -55,6 +56,7 @@ def checks(profile: Profile) -> list[Check]:
     promise = Level(cells, WEAK_ERROR, stated, quantity="error", at_most=True)
     one_level = Formula(r"$3p^2 - 2p^3$", lambda p: after_votes(p, 1))
     return [
+        Bound(cells, WEAK_ERROR, stated, quantity="error", sense="expectation"),
         promise,
         promise.foil(
             "the first hypothesis alone", one_level, cells=cells[:4], depth=0, label="no vote"
@@ -89,8 +91,8 @@ CLAIM = Claim(
         "an error of $p + p^2 - 2p^3$, more than $p$.",
         "The weak learner is as unhelpful as the theorem allows. It learns a threshold on a "
         "line from its sample, and then answers wrongly on the lowest share $p$ of that sample. "
-        "The vote then meets the bound on average, so no number of trials could put an upper "
-        "limit under it, and it is judged as a level.",
+        "The vote then all but meets the bound on average, so the bound may stay undecided. The "
+        "same errors are also judged as a level.",
     ],
     checks=checks,
 )
