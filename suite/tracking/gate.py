@@ -14,6 +14,7 @@ from suite.analysis.regressions.findings import (
     NOTE,
     WORSE,
     Finding,
+    Origin,
     Pair,
     RunComparison,
 )
@@ -59,7 +60,7 @@ def run_gate(
     )
     chosen = [name for name in new_sweeps if not claims or name in claims]
     if not chosen:
-        return RunComparison(base[:8], head[:8], lost)
+        return RunComparison(_origin(asv, base), _origin(asv, head), lost)
 
     patterns = [PARTS[part] for part in parts]
     say(f"Measuring HEAD ({head[:8]}); asv's output goes to {asv.log}")
@@ -91,8 +92,8 @@ def run_gate(
             after |= asv.measure(head, names, exact).results
         return before, after
 
-    new_side = _side(new, _measured_cells(new))
-    comparison, _ = compare(_side(old, _measured_cells(old) & _measured_cells(new)), new_side)
+    new_side = _side(asv, new, _measured_cells(new))
+    comparison, _ = compare(_side(asv, old, _measured_cells(old) & _measured_cells(new)), new_side)
     comparison.findings += [
         *lost,
         *broken_benchmarks(old.results, new.results),
@@ -187,7 +188,11 @@ def _measured_cells(stored: CommitResults) -> set[str]:
     }
 
 
-def _side(stored: CommitResults, keys: Collection[str]) -> ComparedRun:
+def _origin(asv: Asv, commit: str) -> Origin:
+    return Origin(commit[:8], asv.seed, asv.profile, commit)
+
+
+def _side(asv: Asv, stored: CommitResults, keys: Collection[str]) -> ComparedRun:
     names = dict.fromkeys(
         result.claim for result in stored.results.values() if result.statistic and result.works
     )
@@ -196,7 +201,9 @@ def _side(stored: CommitResults, keys: Collection[str]) -> ComparedRun:
         Run(stored.measurement.folder),
     )
     return ComparedRun(
-        stored.measurement.commit[:8], claims, lambda key: rows.rows(key) if key in keys else None
+        _origin(asv, stored.measurement.commit),
+        claims,
+        lambda key: rows.rows(key) if key in keys else None,
     )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from suite.analysis.regressions.findings import Origin
 from suite.analysis.regressions.runs import ComparedRun
 from suite.claims import Axis, Bound, Cell, Claim, D, Exhibit, Formula, Limit, Profile, Rate
 from suite.measure.search import Search
@@ -79,11 +80,12 @@ def side(*claims, seed=0, **changes):
     rows = {
         key: rows_of(cell, seed, **changes) for one in claims for key, cell in one.cells.items()
     }
-    return ComparedRun(f"seed {seed}", {one.name: one for one in claims}, rows.get)
+    return ComparedRun(Origin("made up", seed), {one.name: one for one in claims}, rows.get)
 
 
-def store(folder, *claims, seed=0, **changes):
-    with Run.writing(folder, new_manifest(claims, seed, "quick", "pacbench run"), claims) as run:
+def store(folder, *claims, seed=0, command="pacbench run", commit=None, **changes):
+    manifest = new_manifest(claims, seed, "quick", command) | {"commit": commit}
+    with Run.writing(folder, manifest, claims) as run:
         for key, cell in (item for one in claims for item in one.cells.items()):
             run.write_rows(key, rows_of(cell, seed, **changes))
     return run

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from suite.analysis.regressions.changes import CellRows, changes
-from suite.analysis.regressions.runs import compare
+from suite.analysis.regressions.runs import compare, compare_runs
 from suite.analysis.regressions.significance import chance_of_more_failures, pooled_growth
 from tests.tracking.made_up import (
     FIXED,
@@ -182,7 +182,9 @@ def test_the_p_value_of_failures_is_that_of_the_sign_test():
 
 def test_the_command_writes_both_pages_and_exits_with_1_on_a_regression(pacbench, tmp_path):
     base = store(tmp_path / "base", RATE, claim(bound(), name="other"))
-    head = store(tmp_path / "head", RATE, samples=1.3, seconds=0.002)
+    head = store(
+        tmp_path / "head", RATE, command="pacbench run made-up", samples=1.3, seconds=0.002
+    )
     done = pacbench("report --json", head.folder, "--against", base.folder)
     assert done.status == 1
     found = [(row["status"], row["figure"], row["fails"]) for row in done.json]
@@ -198,6 +200,44 @@ def test_the_command_writes_both_pages_and_exits_with_1_on_a_regression(pacbench
     for page in ("index.html", "comparison.html"):
         assert "1 regression in" in (head.folder / page).read_text()
     assert not (base.folder / "index.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status", "word"),
+    [
+        ("", "", 1, "failed"),
+        ("made-up other", "", 1, "failed"),
+        ("claims.py --seed 0", "claims.py --seed 1", 1, "failed"),
+        ("--learner my.py:Mine", "--learner my.py:Mine", 1, "failed"),
+        ("", "made-up", 0, "partial"),
+        ("", "--learner my.py:Mine", 0, "partial"),
+    ],
+)
+def test_a_lost_claim_fails_and_one_that_was_not_asked_for_is_no_pass(
+    tmp_path, before, after, status, word
+):
+    kept, other = claim(bound()), claim(bound(), name="other")
+    base = store(tmp_path / "base", kept, other, command=f"pacbench run {before}")
+    comparison = compare_runs(base, store(tmp_path / "head", kept, command=f"pacbench run {after}"))
+    (finding,) = comparison.findings
+    assert (comparison.outcome, comparison.passed) == (word, not status)
+    assert finding.status == ("missing" if status else "note") and "other" in str(finding)
+    assert ("1 of the base's 2 claims" in comparison.summary) == (not status)
+
+
+def test_the_page_gives_seeds_and_commits_and_links_to_both_reports(pacbench, tmp_path):
+    kept = claim(bound())
+    base = store(tmp_path / "old #1", kept, claim(bound(), name="other"), seed=7, commit="a" * 40)
+    head = store(
+        tmp_path / "head", kept, seed=8, commit="b" * 40 + "-dirty", command="pacbench run made-up"
+    )
+    (base.folder / "index.html").touch()
+    assert pacbench("report", head.folder, "--against", base.folder).status == 0
+    page = (head.folder / "comparison.html").read_text()
+    assert ">partial</span>" in page and ">passed</span>" not in page
+    assert 'href="index.html"' in page and 'href="../old%20%231/index.html"' in page
+    for text in (page, (head.folder / "comparison.md").read_text()):
+        assert "(commit bbbbbbbb, edited)" in text and "(commit aaaaaaaa), on seeds 8 and 7" in text
 
 
 def test_an_unfinished_run_does_not_pass_and_unrelated_runs_are_refused(pacbench, tmp_path):

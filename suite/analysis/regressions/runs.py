@@ -1,9 +1,13 @@
 """Sets one run beside another: their trials, their verdicts, and what only one of them has."""
 
+import itertools
+import os
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from urllib.parse import quote
 
 import pandas as pd
 
@@ -23,6 +27,7 @@ from suite.analysis.regressions.findings import (
     UNCONFIRMED,
     WORSE,
     Finding,
+    Origin,
     Pair,
     RunComparison,
 )
@@ -40,11 +45,12 @@ RowsOf = Callable[[str], pd.DataFrame | None]
 # order.
 _BUDGET = ("label", "trials", "min_n", "max_n")
 _LOOSER = (_BUDGET, (*_BUDGET, "settings"), (*_BUDGET, "settings", "learner"))
+_EVERYTHING: tuple[set[str], bool] = (set(), False)
 
 
 @dataclass(frozen=True)
 class ComparedRun:
-    name: str
+    origin: Origin
     claims: Mapping[str, ClaimRecord]
     rows_of: RowsOf
 
@@ -66,16 +72,24 @@ def compare_runs(base: Run, head: Run) -> RunComparison:
     """
     old, new = (
         ComparedRun(
-            str(run.folder), {claim.name: claim for claim in run.claims}, run.rows_if_measured
+            _origin(run, head), {claim.name: claim for claim in run.claims}, run.rows_if_measured
         )
         for run in (base, head)
     )
     comparison, resources = compare(old, new)
     if not comparison.cells and comparison.passed:
         raise InputError(f"{head.folder} and {base.folder} have no measured cell in common")
-    if absent := [name for name in old.claims if name not in new.claims]:
-        comparison.findings.append(
-            Finding(NOTE, "", "", "", f"only the baseline has {', '.join(absent)}")
+    absent = [name for name in old.claims if name not in new.claims]
+    if _request(head) in (_request(base), _EVERYTHING):
+        comparison.findings += [
+            Finding(MISSING, name, "", "", "the base has this claim, and the head has lost it")
+            for name in absent
+        ]
+    elif absent:
+        remark = f"not compared, since only the base was asked for them: {', '.join(absent)}"
+        comparison.findings.append(Finding(NOTE, "", "", "", remark))
+        comparison.gap = (
+            f"The head was not asked for {len(absent)} of the base's {len(old.claims)} claims."
         )
     resources += _memory(base.timings(), head.timings())
     comparison.pairs += resources
@@ -85,9 +99,30 @@ def compare_runs(base: Run, head: Run) -> RunComparison:
     return comparison
 
 
+def _origin(run: Run, head: Run) -> Origin:
+    """The head's report is written along with the comparison."""
+    page, manifest = run.folder / "index.html", run.manifest
+    has_report = run is head or page.is_file()
+    return Origin(
+        str(run.folder),
+        **{name: manifest[name] for name in ("seed", "profile", "commit", "command")},
+        report=quote(os.path.relpath(page.resolve(), head.folder.resolve())) if has_report else "",
+    )
+
+
+def _request(run: Run) -> tuple[set[str], bool]:
+    """The claims that its command names, and whether it names a learner, which chooses some."""
+    try:
+        words = shlex.split(run.manifest["command"])[2:]
+    except ValueError as error:
+        raise InputError(f"the command in {run.folder / 'manifest.json'} is damaged") from error
+    named = itertools.takewhile(lambda word: not word.startswith("-"), words)
+    return set(named), "--learner" in words
+
+
 def compare(base: ComparedRun, head: ComparedRun) -> tuple[RunComparison, list[Pair]]:
     """The comparison of the claims that both have, and the fit times that their rows give."""
-    evidence = _Evidence(RunComparison(base.name, head.name))
+    evidence = _Evidence(RunComparison(base.origin, head.origin))
     for name, claim in head.claims.items():
         if name in base.claims:
             _compare_claim(base, head, claim, evidence)
