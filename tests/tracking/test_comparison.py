@@ -140,6 +140,42 @@ def test_a_stricter_stated_rate_turns_a_verdict_with_the_same_rows():
     assert outcome(side(RATE), side(claim(rate(power=0)))) == {("worse", "verdict on draws over d")}
 
 
+def changed(run, change):
+    """The run, with `change(rows, cell)` in place of each cell's rows."""
+    cells = {key: cell for one in run.claims.values() for key, cell in one.cells.items()}
+    return replace(run, rows_of=lambda key: change(run.rows_of(key), cells[key]))
+
+
+def test_a_verdict_on_its_threshold_turns_by_chance_and_fails_nothing():
+    # At d = 4, about half of all seeds give a trial above this bound.
+    borderline = claim(bound(factor=12.8))
+    sides = [side(borderline, seed=seed) for seed in range(9)]
+    comparisons = [compare(sides[i], sides[i + 1])[0] for i in range(8)]
+    assert all(one.passed for one in comparisons)
+    turns = [finding for one in comparisons for finding in one.findings if "→" in finding.detail]
+    assert {finding.status for finding in turns} == {"unconfirmed", "note"}
+
+
+def test_a_turn_beyond_chance_fails_though_the_cost_rose_under_five_percent():
+    near = claim(bound(factor=15))
+    base = changed(side(near), lambda rows, cell: rows.assign(mistakes=15 * cell["d"] - rows.loss))
+    head = changed(base, lambda rows, cell: rows.assign(mistakes=rows.mistakes * 1.02))
+    assert outcome(base, head) == {("worse", "verdict on mistakes over d")}
+
+
+def test_a_wider_spread_that_breaks_a_bound_fails_though_the_mean_stays():
+    base = side(claim(bound(factor=17)))
+    head = changed(
+        base, lambda rows, _: rows.assign(mistakes=rows.mistakes * (0.2 + 1.6 * (rows.trial % 2)))
+    )
+    assert outcome(base, head) == {("worse", "verdict on mistakes over d")}
+
+
+def test_a_steeper_slope_fails_though_no_cell_is_dearer():
+    head = changed(side(RATE), lambda _, cell: rows_of(cell, 1, (cell["d"] / 64) ** 0.6))
+    assert outcome(side(RATE), head) == {("better", "draws"), ("worse", "verdict on draws over d")}
+
+
 def test_failures_are_judged_by_their_rate():
     base, rarely = side(RATE), side(RATE, failing=0.03)
     assert outcome(base, rarely) >= {("worse", "failed trials"), ("note", "new exception")}

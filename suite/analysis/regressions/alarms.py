@@ -24,8 +24,10 @@ LEAST_GROWTH = math.log(1.05)
 # A learner's cells are tested together, sweep by sweep and singly, and its failures together and
 # singly. Each of these levels has its share of the chance, and its tests divide that share equally
 # (Bonferroni).
-_SHARES = {"claim": 0.5, "sweep": 0.2, "cell": 0.1}
+_SHARES = {"claim": 0.45, "sweep": 0.15, "cell": 0.1}
 _FAILURE_SHARES = {"claim": 0.15, "cell": 0.05}
+# The rest is for verdicts that turn.
+TURN_SHARE = 1 - sum(_SHARES.values()) - sum(_FAILURE_SHARES.values())
 
 Value = TypeVar("Value")
 Subject = tuple[str, str, str]

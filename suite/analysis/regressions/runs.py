@@ -4,8 +4,8 @@ import itertools
 import os
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from urllib.parse import quote
 
@@ -21,26 +21,22 @@ from suite.analysis.regressions.changes import (
     same_rows,
 )
 from suite.analysis.regressions.findings import (
-    BETTER,
     MISSING,
     NOTE,
     UNCONFIRMED,
-    WORSE,
     Finding,
     Origin,
     Pair,
     RunComparison,
 )
 from suite.analysis.regressions.resources import MEMORY, TIME, growth_findings, has_grown
-from suite.analysis.verdicts import Outcome, judge
+from suite.analysis.regressions.turns import Difference, RowsOf, VerdictPair, judge_turns, verdicts
 from suite.errors import InputError
 from suite.plain import digest
 from suite.results.cell import Cell, describe_value
 from suite.results.records import ClaimRecord
 from suite.results.store import Run
-from suite.results.terms import Kind
 
-RowsOf = Callable[[str], pd.DataFrame | None]
 # A cell with no twin in the other run is paired with one that differs only in these, tried in this
 # order.
 _BUDGET = ("label", "trials", "min_n", "max_n")
@@ -60,6 +56,7 @@ class _Evidence:
     comparison: RunComparison
     changes: list[CellDifference[Change]] = field(default_factory=list)
     failures: list[CellDifference[pd.DataFrame]] = field(default_factory=list)
+    verdicts: list[VerdictPair] = field(default_factory=list)
     times: list[Pair] = field(default_factory=list)
     # By claim and learner, a message with which trials fail only in the head.
     exceptions: dict[tuple[str, str], str] = field(default_factory=dict)
@@ -132,6 +129,7 @@ def compare(base: ComparedRun, head: ComparedRun) -> tuple[RunComparison, list[P
             )
     findings, evidence.comparison.growths = judge_changes(evidence.changes)
     evidence.comparison.findings += findings + judge_failures(evidence.failures)
+    evidence.comparison.findings += judge_turns(evidence.verdicts)
     evidence.comparison.findings += [
         Finding(NOTE, *subject, "new exception", message)
         for subject, message in evidence.exceptions.items()
@@ -168,19 +166,15 @@ def _compare_claim(
     )
     twins, names = _twins(old_claim, claim, old_rows), cell_names(claim.cells)
     lost: Counter[str] = Counter()
+    differences: dict[str, Difference] = {}
     for key, twin in twins.items():
         old, new = old_rows(twin.key), new_rows(key)
         if old is None or new is None:
             lost[learner_of(claim.cells[key])] += 1
-        else:
-            _compare_cell(
-                claim,
-                key,
-                names[key],
-                CellRows(twin, old),
-                CellRows(claim.cells[key], new),
-                evidence,
-            )
+            continue
+        sides = CellRows(twin, old), CellRows(claim.cells[key], new)
+        if difference := _compare_cell(claim, key, names[key], *sides, evidence):
+            differences[key] = difference
 
     findings = evidence.comparison.findings
     findings += [
@@ -199,9 +193,12 @@ def _compare_claim(
         remark = f"{unlike} cells are set against cells with another learner or other settings"
         findings.append(Finding(NOTE, claim.name, "", "", remark))
     # Where the grids differ, the baseline's rows are judged by the newer claim.
-    before = _verdicts(claim, lambda key: old_rows(twins[key].key) if key in twins else None)
-    before |= {} if old_claim == claim else _verdicts(old_claim, old_rows)
-    findings += _turned_verdicts(before, _verdicts(claim, new_rows, complete=False))
+    rejudged = verdicts(claim, lambda key: old_rows(twins[key].key) if key in twins else None)
+    before = rejudged | ({} if old_claim == claim else verdicts(old_claim, old_rows))
+    evidence.verdicts += [
+        VerdictPair(before.get(about), rejudged.get(about), outcome, differences)
+        for about, outcome in verdicts(claim, new_rows, complete=False).items()
+    ]
 
 
 def _twins(old: ClaimRecord, new: ClaimRecord, old_rows: RowsOf) -> dict[str, Cell]:
@@ -225,7 +222,8 @@ def _twins(old: ClaimRecord, new: ClaimRecord, old_rows: RowsOf) -> dict[str, Ce
 
 def _compare_cell(
     claim: ClaimRecord, key: str, name: str, old: CellRows, new: CellRows, evidence: _Evidence
-) -> None:
+) -> Difference | None:
+    """Add the cell to the evidence. It has no difference if its rows are identical."""
     learner, problem, comparison = (
         learner_of(new.cell),
         digest(new.cell.problem.parameters),
@@ -238,7 +236,7 @@ def _compare_cell(
         )
     if same_rows(old.rows, new.rows):
         comparison.identical_cells += 1
-        return
+        return None
 
     uses = [
         (check, point)
@@ -254,7 +252,8 @@ def _compare_cell(
             f"of the sweep over {check.axis.name} ({point.series})" for check, point in uses
         )
     )
-    for change in changes(old, new, wanted):
+    found = list(changes(old, new, wanted))
+    for change in found:
         place = ", ".join(filter(None, [name, change.place]))
         evidence.changes.append(
             CellDifference((claim.name, learner, change.quantity), sweeps, place, problem, change)
@@ -271,58 +270,7 @@ def _compare_cell(
         evidence.exceptions.setdefault(
             (claim.name, learner), str(new.rows["failure"].dropna().iloc[-1])
         )
-
-
-def _verdicts(
-    claim: ClaimRecord, rows_of: RowsOf, complete: bool = True
-) -> dict[tuple[object, ...], Outcome]:
-    """The judged outcomes, by what they are about.
-
-    With `complete`, only those that miss no cell.
-    """
-    found: dict[tuple[object, ...], Outcome] = {}
-    seen: Counter[tuple[str, ...]] = Counter()
-    for check in claim.checks:
-        if check.kind is Kind.EXHIBIT or check.is_timing:
-            continue
-        about = (check.kind, check.title, check.quantity, check.axis.name)
-        seen[about] += 1
-        for series in dict.fromkeys(point.series for point in check.points):
-            points = [point for point in check.points if point.series == series]
-            needed = set(replace(check, reference=None).columns(points[0]))
-            keys = {key for point in points for key in (point.cell, point.control) if key}
-            usable = {key: claim.cells[key] for key in keys if _can_judge(rows_of(key), needed)}
-            if len(usable) == len(keys) or (usable and not complete):
-                alone = replace(claim, checks=[replace(check, points=points, reference=None)])
-                cells = {key: claim.cells[key] for key in keys}
-                rows = {key: rows_of(key) for key in usable}
-                found[*about, seen[about], series] = judge(replace(alone, cells=cells), rows.get)[0]
-    return found
-
-
-def _can_judge(rows: pd.DataFrame | None, columns: set[str]) -> bool:
-    """An older commit's trials may lack a column that a newer check reads."""
-    return rows is not None and (columns <= set(rows) or bool(rows["failure"].notna().all()))
-
-
-def _turned_verdicts(
-    before: dict[tuple[object, ...], Outcome], after: dict[tuple[object, ...], Outcome]
-) -> Iterator[Finding]:
-    for about, new in after.items():
-        old = before.get(about)
-        subject = (
-            new.claim,
-            new.series,
-            f"verdict on {new.check.quantity} over {new.check.axis.name}",
-        )
-        if old is None or old.against_expectation == new.against_expectation:
-            if new.against_expectation:
-                since = "with no baseline" if old is None else "as in the baseline"
-                yield Finding(NOTE, *subject, f"{new.verdict}, against expectation, {since}")
-        elif new.against_expectation:
-            yield Finding(WORSE, *subject, f"{old.verdict} → {new.verdict}, against expectation")
-        else:
-            yield Finding(BETTER, *subject, f"{old.verdict} → {new.verdict}")
+    return Difference(problem, found, failed)
 
 
 def _memory(base: pd.DataFrame | None, head: pd.DataFrame | None) -> list[Pair]:
