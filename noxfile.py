@@ -9,7 +9,7 @@ from nox.command import CommandFailed
 
 nox.options.default_venv_backend = "uv"
 nox.options.reuse_venv = "yes"
-nox.options.sessions = ["tests", "lint"]
+nox.options.sessions = ["tests", "lint", "docs"]
 
 TRACKING = ("python", "-m", "suite.cli.tracking")
 PARALLEL = ("--numprocesses", "auto", "--maxprocesses", "4")
@@ -121,6 +121,14 @@ def lint(session: nox.Session) -> None:
     session.run("ruff", "format", "--check", ".")
     session.run("mypy")
     session.run("lint-imports")
+
+
+@nox.session
+def docs(session: nox.Session) -> None:
+    """Build the manual and the reference report into site/, or with `-- serve` show them."""
+    # mkdocstrings lays out long signatures with ruff.
+    install(session, "--group", "docs", "--group", "lint")
+    session.run("mkdocs", *(session.posargs or ["build"]))
 
 
 @nox.session

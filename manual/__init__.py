@@ -1,0 +1,1 @@
+"""Builds the manual's site from docs/: `nox -s docs`."""
