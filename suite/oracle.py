@@ -12,7 +12,17 @@ from suite.arrays import Array, Floats, Signs
 
 @dataclass(frozen=True)
 class Band:
-    """The points with low <= direction·x <= high, for a unit direction."""
+    """A slab of space: the points x with low <= direction·x <= high.
+
+    Parameters
+    ----------
+    direction
+        This vector of length 1 is at right angles to the slab.
+    low
+        The slab begins at this position along `direction`.
+    high
+        The slab ends at this position, which is above `low`.
+    """
 
     direction: Floats
     low: float
@@ -27,16 +37,51 @@ class Band:
 
     @classmethod
     def around(cls, direction: Floats, width: float) -> "Band":
-        """The points within `width` of the boundary of the halfspace with this normal."""
+        """Make the band around the boundary of a halfspace through the origin.
+
+        Parameters
+        ----------
+        direction
+            This is the halfspace's normal, of length 1.
+        width
+            The band reaches this far to each side of the boundary.
+
+        Returns
+        -------
+        Band
+            It runs from `-width` to `width`.
+        """
         return cls(direction, -width, width)
 
     def contains(self, X: Floats) -> Array:
+        """Say which points lie in the band.
+
+        Parameters
+        ----------
+        X
+            Each row is a point.
+
+        Returns
+        -------
+        numpy.ndarray
+            It is True for each row that lies in the band.
+        """
         position = X @ self.direction
         return (position >= self.low) & (position <= self.high)
 
 
 class Sample(NamedTuple):
-    """Labelled points, and how many draws it took to get them."""
+    """Labelled points, and how many draws it took to get them.
+
+    Attributes
+    ----------
+    X : numpy.ndarray
+        Each row is a point.
+    y : numpy.ndarray
+        These are the points' labels, each -1 or +1.
+    draws : int
+        It took this many draws to get the points, counting those that fell outside a band.
+    """
 
     X: Array
     y: Signs
@@ -47,7 +92,15 @@ Sampler = Callable[[int, Band | None], Sample]
 
 
 class Batch:
-    """Drawn points. Their labels cost one each, the first time they are asked for."""
+    """Points from `Oracle.draw`, whose labels have not been paid for yet.
+
+    Parameters
+    ----------
+    X
+        Each row is a point. A learner reads them for free, as `batch.X`.
+    reveal
+        The oracle supplies this function, which counts and returns the labels of given rows.
+    """
 
     def __init__(self, X: Array, reveal: Callable[[Array | slice], Signs]) -> None:
         self.X = X
@@ -57,13 +110,36 @@ class Batch:
         return len(self.X)
 
     def labels(self, rows: Array | slice = slice(None)) -> Signs:
-        """The labels, -1 or +1, of these rows."""
+        """Ask for labels. Each costs one, the first time that it is asked for.
+
+        Parameters
+        ----------
+        rows
+            Choose the rows by indices, a mask or a slice. By default all are labelled.
+
+        Returns
+        -------
+        numpy.ndarray
+            It holds the label of each chosen row, -1 or +1.
+        """
         return self._reveal(rows)
 
 
 class Oracle:
-    """A learner's only view of a problem. It counts `draws` and `labels` apart.
+    """A source of fresh examples, which is a learner's only view of a problem.
 
+    It counts the points that are drawn apart from the labels that are asked for. pacbench makes the
+    oracle and passes it to `fit_oracle`. To try a learner by hand, make one with `over_rows`.
+
+    Parameters
+    ----------
+    d
+        Each point has this many coordinates. A learner reads it as `oracle.d`.
+    sampler
+        This function takes a number of points and a `Band` or None, and returns a `Sample`.
+
+    Examples
+    --------
     >>> oracle = Oracle.over_rows(np.eye(3), np.array([1, -1, 1], dtype=np.int8))
     >>> oracle.draw(3).labels(np.array([1])), oracle.draws, oracle.labels
     (array([-1], dtype=int8), 3, 1)
@@ -87,12 +163,23 @@ class Oracle:
 
     @classmethod
     def over_rows(cls, X: Array, y: Signs) -> "Oracle":
-        """An oracle over a fixed table.
+        """Make an oracle that hands out the rows of a fixed table.
 
-        A batch is short when the table, or the band, has too few rows.
+        A batch is short when the table, or the band, has too few rows. Rows may serve again in a
+        later batch. A request for fewer rows than there are takes evenly spaced ones, so a table
+        sorted by label is as good as a shuffled one.
 
-        Rows may serve again in a later batch. A request for fewer rows than there are takes evenly
-        spaced ones, so a table sorted by label is as good as a shuffled one.
+        Parameters
+        ----------
+        X
+            Each row is a point.
+        y
+            These are the points' labels, each -1 or +1.
+
+        Returns
+        -------
+        Oracle
+            Its counts start at 0.
         """
 
         def sampler(n: int, band: Band | None) -> Sample:
@@ -104,9 +191,19 @@ class Oracle:
         return cls(X.shape[1], sampler)
 
     def draw(self, n: int, band: Band | None = None) -> Batch:
-        """Draw n points.
+        """Draw points without their labels.
 
-        With a band, every draw that falls outside it is discarded, and counted.
+        Parameters
+        ----------
+        n
+            This many points are wanted. Fewer come if a table or a band has run out.
+        band
+            If it is given, only points inside it are kept. Those outside still count as draws.
+
+        Returns
+        -------
+        Batch
+            Its `X` holds the points, and its `labels()` asks for their labels.
         """
         X, y, draws = self.__sampler(n, band)
         self._draws += draws
@@ -121,7 +218,22 @@ class Oracle:
         return Batch(X, reveal)
 
     def examples(self, n: int, band: Band | None = None) -> tuple[Array, Signs]:
-        """Draw n points and ask for all their labels."""
+        """Draw points and ask for all their labels.
+
+        Parameters
+        ----------
+        n
+            This many points are wanted. Fewer come if a table or a band has run out.
+        band
+            If it is given, only points inside it are kept. Those outside still count as draws.
+
+        Returns
+        -------
+        X : numpy.ndarray
+            Each row is a point.
+        y : numpy.ndarray
+            These are the points' labels, each -1 or +1.
+        """
         X, y, draws = self.__sampler(n, band)
         self._draws += draws
         self._labels += len(y)
@@ -129,13 +241,38 @@ class Oracle:
 
 
 class CrowdOracle(Oracle):
-    """An oracle whose labels come from fallible labelers, any number of whom can be asked."""
+    """An oracle whose labels come from fallible labelers, any number of whom can be asked.
+
+    A learner gets one on the problem `crowd`.
+
+    Parameters
+    ----------
+    d
+        Each point has this many coordinates.
+    sampler
+        This function takes a number of points and a `Band` or None, and returns a `Sample`.
+    answers
+        This function takes points and a number of labelers, and returns what `ask` does.
+    """
 
     def __init__(self, d: int, sampler: Sampler, answers: Callable[[Floats, int], Array]) -> None:
         super().__init__(d, sampler)
         self.__answers = answers
 
     def ask(self, X: Floats, labelers: int) -> Array:
-        """For each point, the sum of the labels that so many labelers give it. Each one counts."""
+        """Have several labelers label each point. Every answer counts as one label.
+
+        Parameters
+        ----------
+        X
+            Each row is a point.
+        labelers
+            This many labelers answer for each point.
+
+        Returns
+        -------
+        numpy.ndarray
+            It holds the sum of each point's answers, so its sign is the majority's label.
+        """
         self._labels += len(X) * labelers
         return self.__answers(X, labelers)

@@ -27,9 +27,22 @@ def check_learner(
 ) -> None:
     """Raise AssertionError, listing every fault, unless this learner can be measured faithfully.
 
-    It runs in this process, so a debugger can follow. `scikit_learn` adds that library's estimator
-    checks.
+    The learner has to learn an easy halfspace, repeat itself under the same seed, forget earlier
+    fits, and predict each row whatever the other rows are. If it has `coef_`, its predictions have
+    to follow that. It runs in this process, so a debugger can follow.
 
+    Parameters
+    ----------
+    learner
+        Give a built-in name such as "averaging", a reference such as "my.py:Mine", or the class,
+        function or instance itself.
+    settings
+        These are parameters for the learner, such as `{"C": 0.1}`.
+    scikit_learn
+        If True, the learner also has to pass scikit-learn's estimator checks.
+
+    Examples
+    --------
     >>> check_learner("averaging")
     """
     cell = Cell(

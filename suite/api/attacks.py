@@ -33,11 +33,19 @@ _FRESH = "attack: fresh"
 
 
 class Attack(Results):
-    """A stored attack. `Attack.open(folder)` reads an earlier one."""
+    """A stored attack, which also has all the methods of `Results`.
+
+    `attack` returns one, and `Attack.open(folder)` reads an earlier one.
+
+    Parameters
+    ----------
+    folder
+        The attack is stored in this folder.
+    """
 
     @cached_property
     def findings(self) -> Findings:
-        """The losses on fresh seeds, and what they say."""
+        """The losses on fresh seeds. `findings.sentences()` says in words what they show."""
         return Findings(self.outcomes["attack"])
 
     @property
@@ -47,11 +55,22 @@ class Attack(Results):
 
     @property
     def summary(self) -> dict[str, Any]:
-        """What `pacbench attack --json` prints."""
+        """What `pacbench attack --json` prints.
+
+        `found` is the mean loss under the noise that was found, and `low` and `high` are the ends
+        of its 95% interval. `built_in` is the mean loss under the worst built-in noise, which
+        `built_in_noise` names. `stalls` says whether the loss stays on a larger sample.
+        """
         return self.findings.describe() | {"problem": str(self.problem)}
 
     def figure(self) -> "Figure":
-        """The found noise, with the learner's boundary."""
+        """Draw the noise that was found, with the learner's boundary.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It is the picture that the attack's page shows.
+        """
         return self.figures()[0]
 
 
@@ -79,28 +98,54 @@ def attack(
 
     Parameters
     ----------
-    learner, settings
-        The learner, and its parameters.
-    d, n
-        The dimension, and the sample size or the size of each round.
-    noise, nu
-        "massart" flips each label with a probability of at most nu. "adversarial" flips a share
-        nu of the labels, and "malicious" replaces a share nu of the examples.
+    learner
+        Give a built-in name such as "averaging", a reference such as "my.py:Mine", or the class,
+        function or instance itself.
+    d
+        Each point has this many coordinates, and at least 2.
+    n
+        Each fit gets this many examples. A learner that works in rounds gets so many in each.
+    noise
+        This says what the adversary may do. With "massart" it flips each label with a probability
+        of at most `nu`. With "adversarial" it flips a share `nu` of the labels, and with
+        "malicious" it replaces a share `nu` of the examples.
+    nu
+        This is the adversary's allowance, which is above 0 and below 1/2.
     marginal
-        As in `trial`, or "any" to search over marginals on a few points as well.
+        The points come from this distribution, as in `trial`. With "any", the search also chooses a
+        distribution on a few points.
     options
-        Options of the target or the marginal, such as `{"offset": 0.5}`.
+        These are parameters of the target or the marginal, such as `{"offset": 0.5}`.
     epsilon
-        The target, for a learner that is told one.
+        A learner that takes a target error is told this one.
     loss
-        What to make large: "excess_error", the default under Massart noise, or "disagreement",
-        the default otherwise.
+        The search tries to make this large. It is "excess_error", the default under Massart noise,
+        or "disagreement", the default otherwise.
     fits
-        The most fits that the search may make.
+        The search may fit the learner at most this many times.
     trials
-        The fresh trials on which the winner and each built-in noise are then scored.
-    out, seed, jobs, time_limit, scheduler
-        As in `run`.
+        After the search, the winner and each built-in noise are scored on this many fresh trials.
+    settings
+        These are parameters for the learner, such as `{"C": 0.1}`. The command line calls them
+        `--set`.
+    out
+        The run is stored in this folder. By default the folder is under reports/, and is named
+        after the request.
+    seed
+        All random numbers derive from this, so the same seed gives the same result.
+    jobs
+        The trials run in this many local processes. By default there is one for each core.
+    time_limit
+        A trial that takes more seconds than this counts as failed. By default your own learner gets
+        60 seconds, and a built-in one has no limit.
+    scheduler
+        Give the address of a Dask scheduler to measure on its cluster.
+
+    Returns
+    -------
+    Attack
+        Its `summary` gives the losses, its `problem` is the file that describes the noise, and its
+        `figure()` draws that noise.
     """
     d, n, nu, fits, trials, seed = map(plain, (d, n, nu, fits, trials, seed))
     loss = loss or ("excess_error" if noise == "massart" else "disagreement")

@@ -28,7 +28,24 @@ if TYPE_CHECKING:
 
 
 class Compared(CrossValidation):
-    """What `compare` found. `folder` is where the run is stored, if it is."""
+    """What `compare` found.
+
+    Parameters
+    ----------
+    run
+        This is the run that holds the trials.
+    table
+        This is the table as it was read. It stays available as the attribute `table`.
+    folder
+        The run is stored here, or nowhere if this is None.
+
+    Attributes
+    ----------
+    folds : pandas.DataFrame
+        There is a row for each fit, with its learner, noise, fold and error.
+    flips : Flips or None
+        With gold labels, `flips.rates` says how often the given labels differ from them.
+    """
 
     def __init__(self, run: Run, table: Table, folder: Path | None) -> None:
         super().__init__(run)
@@ -45,7 +62,13 @@ class Compared(CrossValidation):
         return None if self.flips is None else noise_model(self.flips)
 
     def figure(self) -> "Figure":
-        """The errors by noise rate, and by the number of training rows."""
+        """Draw the learners' errors.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It shows the errors by noise rate, and by the number of training rows.
+        """
         from suite.report.cross_validation import draw
         from suite.report.style import theme
 
@@ -53,7 +76,19 @@ class Compared(CrossValidation):
             return draw(self)
 
     def report(self, out: str | Path | None = None) -> Path:
-        """Store the run and write its page: into `out`, its own folder, or one under reports/."""
+        """Store the run, and write its page.
+
+        Parameters
+        ----------
+        out
+            They go into this folder. By default it is the run's own, or else a new one under
+            reports/.
+
+        Returns
+        -------
+        pathlib.Path
+            This is the path of the page.
+        """
         from suite.report.cross_validation import write_page
 
         folder = Path(out or self.folder or default_folder(self.manifest, [self.claim]))
@@ -86,24 +121,47 @@ def compare(
 
     Parameters
     ----------
-    table, label, gold, **reading
-        As in `read_table`, whose result may stand for them all. With `gold`, learners train on
-        `label` and are scored against that column, and the result's `flips` describe the noise.
+    table
+        Give the path of a file, a data frame, or the result of `read_table`.
+    label
+        This column holds the classes. Give its name, or its number counted from 1.
     learners
-        One learner or a list. By default, the baselines and the built-in ones that suit the table.
+        Give one learner or a list. By default, the baselines meet the built-in learners that suit
+        the table.
+    gold
+        This column holds trusted labels for some or all of the rows. Learners still train on
+        `label`, but their errors are counted against this column.
     nus
-        The noise rates to add.
+        The comparison is repeated with noise added to the training labels at each of these rates.
     folds
-        By default 10, or 5 above 2,000 rows.
+        The rows are split into this many folds. By default there are 10, or 5 above 2,000 rows.
     whiten
-        Whether the built-in learners that assume isotropic points get whitened columns.
+        If True, the built-in learners that assume uncorrelated columns of equal variance get the
+        columns transformed to be so.
     settings
-        Parameters for each learner that has them. The key "LEARNER.name" is for one learner.
-    out, store
-        The folder for the run and its page. Without one, `store` chooses a folder under reports/,
-        and otherwise nothing is kept on disk.
-    seed, jobs, time_limit, scheduler
-        As in `run`.
+        Each of these parameters goes to every learner that has it. A key of the form "LEARNER.name"
+        goes to that learner alone.
+    out
+        The run and its page are stored in this folder.
+    store
+        If True and there is no `out`, the run is stored under reports/. With neither, nothing is
+        kept on disk.
+    seed
+        All random numbers derive from this, so the same seed gives the same result.
+    jobs
+        The trials run in this many local processes. By default there is one for each core.
+    time_limit
+        A trial that takes more seconds than this counts as failed. By default your own learner gets
+        60 seconds, and a built-in one has no limit.
+    scheduler
+        Give the address of a Dask scheduler to measure on its cluster.
+    **reading
+        Any further keywords go to `read_table`, such as `drop` or `group`.
+
+    Returns
+    -------
+    Compared
+        Its `answer` says which learner to use, and its `errors` hold the numbers.
     """
     if isinstance(table, Table) and gold is not None:
         raise InputError("the table has been read already, so give gold= to read_table")

@@ -14,11 +14,30 @@ if TYPE_CHECKING:
 
 
 class Results(Run):
-    """A stored run as data frames and figures. `Results.open(folder)` reads an earlier one."""
+    """A stored run as data frames and figures.
+
+    `run` returns one, and `Results.open(folder)` reads an earlier one.
+
+    Parameters
+    ----------
+    folder
+        The run is stored in this folder.
+    """
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
-        """The run that this folder holds."""
+        """Read a run that was stored earlier.
+
+        Parameters
+        ----------
+        folder
+            The run is stored in this folder.
+
+        Returns
+        -------
+        Results
+            It is the same as what the run returned when it was measured.
+        """
         return cls(Run.open(Path(folder)).folder)
 
     @cached_property
@@ -42,7 +61,20 @@ class Results(Run):
         return pd.concat(tables, names=["claim"]).reset_index("claim").reset_index(drop=True)
 
     def failures(self, learner: str) -> tuple[pd.Series, int]:
-        """The messages of this learner's failed trials, and the number of all its trials."""
+        """Find the trials in which a learner failed, for example by raising an exception.
+
+        Parameters
+        ----------
+        learner
+            Give the learner's name or reference, as the run was given it.
+
+        Returns
+        -------
+        messages : pandas.Series
+            There is one message for each failed trial.
+        total : int
+            The learner had this many trials in all.
+        """
         keys = {
             key: None
             for claim in self.claims
@@ -55,7 +87,13 @@ class Results(Run):
         return messages.dropna(), len(messages)
 
     def figures(self) -> list["Figure"]:
-        """Every figure of the report, as matplotlib's."""
+        """Draw every figure of the report.
+
+        Returns
+        -------
+        list of matplotlib.figure.Figure
+            They come in the report's order.
+        """
         from suite.report.figures import blocks
         from suite.report.style import FigureBlock, theme
 
@@ -64,7 +102,13 @@ class Results(Run):
         return [block.figure for block in drawn if isinstance(block, FigureBlock)]
 
     def report(self) -> Path:
-        """Write the page into the run's folder."""
+        """Write the report into the run's folder.
+
+        Returns
+        -------
+        pathlib.Path
+            This is the page to open in a browser.
+        """
         from suite.report.page import write_report
 
         self.require_rows()

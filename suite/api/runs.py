@@ -27,26 +27,38 @@ def run(
     time_limit: float | None = None,
     scheduler: str | None = None,
 ) -> Results:
-    """Measure claims and store their rows. Cells that the folder holds from the same run are kept.
+    """Measure claims, and store their trials in a folder.
+
+    If the folder holds part of the same run, only what is missing is measured.
 
     Parameters
     ----------
     claims
-        Names, files or `Claim` objects. By default, all the built-in ones.
+        Give one claim or a list. Each is a name from `pacbench list claims`, the path of a claim
+        file, or a `Claim`. By default all the built-in claims are measured.
     out
-        The run's folder. By default it is under reports/, and named after the request.
+        The run is stored in this folder. By default the folder is under reports/, and is named
+        after the request.
     profile
-        "quick" or "full".
+        This is "quick" or "full". The full profile runs more trials or wider sweeps.
     seed
-        The same seed gives the same rows.
+        All random numbers derive from this, so the same seed gives the same result.
     jobs
-        The number of local processes. By default, one for each core.
-    learner, settings
-        A learner to judge in place of the claims' own, and parameters for the learner under test.
+        The trials run in this many local processes. By default there is one for each core.
+    learner
+        If you give a learner, it is judged in place of the one that each claim is about.
+    settings
+        These are parameters for the learner that is judged.
     time_limit
-        The seconds that one trial may take. By default 60 for a user's learner, and otherwise any.
+        A trial that takes more seconds than this counts as failed. By default your own learner gets
+        60 seconds, and a built-in one has no limit.
     scheduler
-        The address of a Dask scheduler, to measure on its cluster.
+        Give the address of a Dask scheduler to measure on its cluster.
+
+    Returns
+    -------
+    Results
+        Its `verdicts` say what was found, and its `report()` writes the report.
     """
     asked = [claims] if isinstance(claims, str | Path | Claim) else list(claims)
     learner, settings = None if learner is None else reference(learner), settings or {}

@@ -36,24 +36,55 @@ def trial(
     jobs: int | None = None,
     time_limit: float | None = None,
 ) -> pd.DataFrame:
-    """A learner's errors at one sample size, a row for each trial.
+    """Fit a learner on fresh samples of one size, and find its true error each time.
 
     Parameters
     ----------
-    learner, settings
-        The learner, and its parameters.
-    d, marginal, noise, nu
-        The dimension, the marginal (by default "gaussian"), the noise ("none") and its rate.
-    problem, options
-        A name from `pacbench list problems`, a file or a `Problem`; and its other parameters.
+    learner
+        Give a built-in name such as "averaging", a reference such as "my.py:Mine", or the class,
+        function or instance itself.
+    d
+        Each point has this many coordinates.
     n
-        The sample size. On a stream it is the most rounds, and may be left out.
+        Each trial gets this many examples. On a stream it limits the rounds, and may be left out.
+    marginal
+        The points come from this distribution, which is "gaussian" unless you name another. Give a
+        name from `pacbench list marginals`, or a function `draw(n, d, rng)`.
+    noise
+        This noise corrupts the examples, and by default there is none. Give a name from
+        `pacbench list noises`, a function that returns flip probabilities, or a subclass of
+        `Noise`.
+    nu
+        This is the noise rate, which is at least 0 and below 1/2.
+    problem
+        To learn something other than a halfspace, give a name from `pacbench list problems`, a
+        `Problem`, the path of a problem's JSON file, or your own table as a path or a data frame.
+    options
+        These are further parameters of the problem, such as `{"sparsity": 5}`. The command line
+        calls them `--with`.
     epsilon
-        The target, for a learner that is told one.
+        A learner that takes a target error is told this one.
     trials
-        How many times to draw, fit and score.
-    seed, jobs, time_limit
-        As in `run`.
+        The learner is fitted and scored this many times, each time on a new sample.
+    settings
+        These are parameters for the learner, such as `{"C": 0.1}`. The command line calls them
+        `--set`.
+    seed
+        All random numbers derive from this, so the same seed gives the same result.
+    jobs
+        The trials run in this many local processes. By default there is one for each core.
+    time_limit
+        A trial that takes more seconds than this counts as failed. By default your own learner gets
+        60 seconds, and a built-in one has no limit.
+
+    Returns
+    -------
+    pandas.DataFrame
+        There is a row for each trial. `error` is the chance of missing a fresh label, `opt` is that
+        chance for the target, and `excess_error` is their difference. `disagreement` is the share
+        of points on which the learner and the target differ. `draws`, `labels` and `seconds` give
+        the cost, and `failure` holds the message of a trial that failed. On a stream, `mistakes`
+        takes the place of the errors.
     """
     made = chosen_problem(problem, options, d=d, marginal=marginal, noise=noise, nu=nu)
     online = isinstance(made, OnlineProblem)
@@ -85,21 +116,58 @@ def measure(
     jobs: int | None = None,
     time_limit: float | None = None,
 ) -> dict[str, Any]:
-    """A learner's sample complexity, with its 95% interval.
+    """Find how many examples a learner needs to reach a target error: its sample complexity.
 
     Parameters
     ----------
-    learner, settings, d, marginal, noise, nu, problem, options
-        As in `trial`.
-    epsilon, delta
-        The target: a loss of at most epsilon in a share 1 - delta of the trials.
+    learner
+        Give a built-in name such as "averaging", a reference such as "my.py:Mine", or the class,
+        function or instance itself.
+    epsilon
+        The learner has to bring its loss down to this. The loss is usually the excess error.
+        Against an adversary it is the disagreement with the target.
+    d
+        Each point has this many coordinates.
+    marginal
+        The points come from this distribution, which is "gaussian" unless you name another. Give a
+        name from `pacbench list marginals`, or a function `draw(n, d, rng)`.
+    noise
+        This noise corrupts the examples, and by default there is none. Give a name from
+        `pacbench list noises`, a function that returns flip probabilities, or a subclass of
+        `Noise`.
+    nu
+        This is the noise rate, which is at least 0 and below 1/2.
+    problem
+        To learn something other than a halfspace, give a name from `pacbench list problems`, a
+        `Problem`, the path of a problem's JSON file, or your own table as a path or a data frame.
+    options
+        These are further parameters of the problem, such as `{"sparsity": 5}`. The command line
+        calls them `--with`.
+    delta
+        This share of the trials may miss `epsilon`.
     trials
-        The trials at each size.
+        This many trials run at each sample size that the search tries.
     max_n
-        The cap on n. By default 2^18, or less where the problem has no larger sample. On a table
-        it is never more than the rows that can train.
-    seed, jobs, time_limit
-        As in `run`.
+        The search gives up at this sample size. By default that is 2^18, or less where the problem
+        has no larger sample. On a table it is never more than the rows that can train.
+    settings
+        These are parameters for the learner, such as `{"C": 0.1}`. The command line calls them
+        `--set`.
+    seed
+        All random numbers derive from this, so the same seed gives the same result.
+    jobs
+        The trials run in this many local processes. By default there is one for each core.
+    time_limit
+        A trial that takes more seconds than this counts as failed. By default your own learner gets
+        60 seconds, and a built-in one has no limit.
+
+    Returns
+    -------
+    dict
+        Its `status` is "reached" or "not reached". `draws` is the number of points that the learner
+        needed, and `draws_low` and `draws_high` are the ends of its 95% interval. `labels`, `n` and
+        `seconds` have the same three keys. All are None if the target was missed, and `stalled`
+        then says whether the loss had stopped falling.
     """
     made = chosen_problem(problem, options, d=d, marginal=marginal, noise=noise, nu=nu)
     cap = search_cap(made, max_n)
@@ -123,7 +191,25 @@ def remarks_on(problem: Problem) -> list[str]:
 def trials(
     cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float | None = None
 ) -> pd.DataFrame:
-    """The rows of one cell."""
+    """Run the trials of one cell. `trial` does the same from plain arguments.
+
+    Parameters
+    ----------
+    cell
+        The cell says which learner meets which problem, and at what size or target.
+    seed
+        All random numbers derive from this, so the same seed gives the same result.
+    jobs
+        The trials run in this many local processes. By default there is one for each core.
+    time_limit
+        A trial that takes more seconds than this counts as failed. By default your own learner gets
+        60 seconds, and a built-in one has no limit.
+
+    Returns
+    -------
+    pandas.DataFrame
+        There is a row for each trial, at each sample size that was tried.
+    """
     with Workers(jobs, time_limit) as workers:
         workers.check([cell])
         total = None if cell.searches else cell.trials
@@ -138,7 +224,25 @@ _rows = trials
 def sample_complexity(
     cell: Cell, seed: int = 0, jobs: int | None = None, time_limit: float | None = None
 ) -> dict[str, Any]:
-    """The cost of reaching the cell's epsilon, with its 95% interval."""
+    """Find the cost of reaching one cell's target. `measure` does the same from plain arguments.
+
+    Parameters
+    ----------
+    cell
+        The cell says which learner meets which problem. It must have an `epsilon`.
+    seed
+        All random numbers derive from this, so the same seed gives the same result.
+    jobs
+        The trials run in this many local processes. By default there is one for each core.
+    time_limit
+        A trial that takes more seconds than this counts as failed. By default your own learner gets
+        60 seconds, and a built-in one has no limit.
+
+    Returns
+    -------
+    dict
+        It has the same keys as the result of `measure`.
+    """
     assert cell.epsilon is not None
     rows = trials(cell, seed, jobs, time_limit)
     curve = LearningCurve(rows, cell.epsilon, cell.delta)

@@ -31,15 +31,33 @@ _FLAGS = {"d": "-d", "n": "-n"}
 
 
 class Sweep(Results):
-    """A stored sweep. `Sweep.open(folder)` reads an earlier one."""
+    """A stored sweep, which also has all the methods of `Results`.
+
+    `sweep` returns one, and `Sweep.open(folder)` reads an earlier one.
+
+    Parameters
+    ----------
+    folder
+        The sweep is stored in this folder.
+    """
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each learner and value, with the learner's exponent along the axis."""
+        """A row for each learner and value.
+
+        `measured` is the cost or the loss at that `value`, and `low` and `high` are the ends of its
+        95% interval. `exponent` is the learner's slope along the whole list, on logarithmic axes.
+        """
         return sweep_table(self.outcomes["sweep"])
 
     def figure(self) -> "Figure":
-        """All the learners in one figure, as wide as one column of a paper."""
+        """Draw all the learners in one figure.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It is as wide as one column of a paper.
+        """
         return self.figures()[0]
 
 
@@ -77,24 +95,68 @@ def sweep(
     Parameters
     ----------
     learners
-        One learner, or a list of them.
-    epsilon, n
-        Give a target, to measure the cost of reaching it; or a sample size, to measure the loss.
-        A stream needs neither.
-    d, marginal, noise, nu, problem, options
-        The problem, as in `trial`.
+        Give one learner, or a list of them.
+    d
+        Each point has this many coordinates.
+    epsilon
+        Give a target error to measure the cost of reaching it. It cannot be combined with `n`.
+    n
+        Give a sample size to measure the loss after so many examples. A stream needs neither this
+        nor `epsilon`.
+    marginal
+        The points come from this distribution, which is "gaussian" unless you name another. Give a
+        name from `pacbench list marginals`, or a function `draw(n, d, rng)`.
+    noise
+        This noise corrupts the examples, and by default there is none. Give a name from
+        `pacbench list noises`, a function that returns flip probabilities, or a subclass of
+        `Noise`.
+    nu
+        This is the noise rate, which is at least 0 and below 1/2.
+    problem
+        To learn something other than a halfspace, give a name from `pacbench list problems`, a
+        `Problem`, the path of a problem's JSON file, or your own table as a path or a data frame.
+    options
+        These are further parameters of the problem, such as `{"sparsity": 5}`. The command line
+        calls them `--with`.
     settings
-        Parameters for each learner that has them. The key "LEARNER.name" is for one learner.
+        Each of these parameters goes to every learner that has it. A key of the form "LEARNER.name"
+        goes to that learner alone.
     quantity
-        The column to show. By default it is "draws" with epsilon, and otherwise the problem's loss.
-    delta, trials, max_n
-        As in `measure`.
+        The figure and the tables show this column of the trials, such as "labels" or "seconds". By
+        default it is "draws" with `epsilon`, and otherwise the problem's loss.
+    delta
+        This share of the trials may miss `epsilon`.
+    trials
+        This many trials run at each sample size.
+    max_n
+        The search gives up at this sample size. By default that is 2^18, or less where the problem
+        has no larger sample. On a table it is never more than the rows that can train.
     labels
-        What the figure and the tables call the learners, in their order.
-    xlabel, ylabel, title
-        The figure's texts. They are drawn as they are, but for mathematics between dollar signs.
-    out, seed, jobs, time_limit, scheduler
-        As in `run`.
+        The figure and the tables call the learners by these names, in their order.
+    xlabel
+        This replaces the label of the horizontal axis. Text between dollar signs is typeset as
+        mathematics, here and in the next two.
+    ylabel
+        This replaces the label of the vertical axis.
+    title
+        This is written above the figure.
+    out
+        The run is stored in this folder. By default the folder is under reports/, and is named
+        after the request.
+    seed
+        All random numbers derive from this, so the same seed gives the same result.
+    jobs
+        The trials run in this many local processes. By default there is one for each core.
+    time_limit
+        A trial that takes more seconds than this counts as failed. By default your own learner gets
+        60 seconds, and a built-in one has no limit.
+    scheduler
+        Give the address of a Dask scheduler to measure on its cluster.
+
+    Returns
+    -------
+    Sweep
+        Its `table` holds the numbers, and its `figure()` draws them.
     """
     if epsilon is not None and n is not None:
         raise InputError("give --epsilon or -n, and not both; --set epsilon=E tells a learner one")

@@ -40,13 +40,15 @@ class Formula:
     Parameters
     ----------
     label
-        Text in which $...$ marks mathematics.
+        Figures show this text, in which $...$ marks mathematics.
     value
-        A function of the cell's parameters, which it names. Or text: a column of the rows, or an
-        expression in columns and parameters, such as "disagreement / nu", as pandas' `eval`
-        reads it. "control.error" is that column of the same trial of the check's control.
+        Usually this is a function whose arguments are named after parameters of the cell. It may
+        also be text: a column of the rows, or an expression in columns and parameters such as
+        "disagreement / nu", which pandas' `eval` reads. "control.error" means that column in the
+        same trial of the check's control.
     name
-        The column that holds an expression's value. By default it is the expression itself.
+        An expression's value is stored in a column of this name. By default the name is the
+        expression itself.
 
     Examples
     --------
@@ -72,51 +74,72 @@ class Formula:
         return set(inspect.signature(self.value).parameters)
 
     def at(self, cell: Cell) -> float | None:
-        """Its value, if the cell's parameters alone decide it."""
+        """Evaluate the formula for one cell.
+
+        Parameters
+        ----------
+        cell
+            Its parameters are passed to the function.
+
+        Returns
+        -------
+        float or None
+            This is the value. It is None for a formula given as text, which needs the rows.
+        """
         return None if isinstance(self.value, str) else float(evaluate(self.value, cell))
 
 
 @dataclass(frozen=True)
 class Check:
-    """Cells along an axis. Each learner is a series, with its own verdict.
+    """What all the kinds of check share: cells along an axis, and what is read from them.
+
+    Use one of its subclasses, such as `Rate`. The cells of one learner form a series, and each
+    series gets its own verdict.
 
     Parameters
     ----------
     cells
-        What to measure.
+        These cells are measured. `Cell.sweep` makes such a list.
     axis
-        What varies: a parameter of the cells, or else a column of their rows.
-    axis_value
-        For an axis that is neither: its value, as a function of the parameters that it names.
-    achieved
-        For a rate or an exhibit over `EPSILON`, whose cells have both epsilon and n: each point
-        lies at the `statistic` of its cell's loss. That is far cheaper than a search.
+        This is what varies from cell to cell.
     stated
-        The rate or the bound of the source.
-    quantity, quantity_label
-        What is read from the rows: a column, an expression or a `Formula`; and its name in figures.
+        This is the rate or the bound that the source states.
+    axis_value
+        If the axis is neither a parameter nor a column, this function gives its value. Its
+        arguments are named after parameters of the cell.
+    achieved
+        If True, each cell's cost is fixed and the error that it achieves is measured, which is far
+        cheaper than a search. Each point then lies at the `statistic` of its cell's loss. It is for
+        a rate or an exhibit over `EPSILON` whose cells have both `epsilon` and `n`.
+    quantity
+        This is what is read from the rows. Give a column, an expression in columns, or a `Formula`.
+    quantity_label
+        Figures call the quantity by this name.
     statistic
-        How trials at a fixed n are summarised: "mean", "median", "quantile" or "max".
+        Trials at a fixed sample size are summarised by their "mean", "median", "quantile" (at 1 -
+        delta) or "max".
     by
-        Parameters that split a learner into several series.
+        Cells that differ in one of these parameters form separate series.
     worst_of
-        A parameter, such as "noise". Cells that differ only in it share a point, and the
-        costliest counts.
+        Cells that differ only in this parameter, such as "noise", share one point, at which the
+        costliest of them counts.
     reference
-        A known value, drawn as it is.
+        This known value is drawn beside the measurements, as it is.
     expected
-        "holds", or "violated" for a counterexample.
+        This is "holds", or "violated" for a counterexample.
     control
-        Gives, for a cell, another to measure beside it. If that one succeeds, a learner stuck at
-        chance level counts as stalled.
+        This function takes a cell and returns another, which is measured beside it. If that one
+        succeeds, a learner that is stuck at chance level counts as stalled.
     needs
-        An attribute that the check reads from the learner. It cannot judge one that lacks it.
-    title, note
-        Its heading, and the start of its caption.
-    is_foil
-        Set by `foil`.
+        The check reads this attribute from the learner, so it cannot judge a learner that lacks it.
+    title
+        The report shows this as the check's heading.
+    note
+        The figure's caption begins with this text.
     view
-        A module of `suite.report.views` that draws it in place of the usual panel.
+        This module of `suite.report.views` draws the check, in place of the usual figure.
+    is_foil
+        This marks a foil. Leave it to `foil` to set it.
     """
 
     kind: ClassVar[Kind]
@@ -141,19 +164,24 @@ class Check:
     is_foil: bool = False
 
     def foil(self, title: str, stated: Formula | None = None, **changes: Any) -> Self:
-        """This check with one thing wrong, which must be violated.
+        """Copy this check with one thing made wrong, so that the copy must be violated.
 
-        If it is not, the claim is uninformative.
+        That shows that the check can fail. If a foil is not violated, its claim is uninformative.
 
         Parameters
         ----------
         title
-            What is wrong, such as "without outlier removal" or "the next faster rate".
+            This says what is wrong, such as "without outlier removal" or "the next faster rate".
         stated
-            Another rate or bound.
+            The foil is judged against this rate or bound, in place of the check's own.
         **changes
-            Other values for every cell, as in `Cell.but`: a learner, its settings, or a noise.
-            `cells` and `quantity` replace the check's own.
+            Every cell gets these values, as in `Cell.but`: another learner, setting or noise. The
+            keywords `cells` and `quantity` replace the check's own.
+
+        Returns
+        -------
+        Check
+            Add it to the claim's list of checks.
         """
         own: dict[str, Any] = {
             name: changes.pop(name) for name in ("cells", "quantity") if name in changes
@@ -265,10 +293,15 @@ def _curve(formula: Formula | None) -> Curve | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Rate(Check):
-    """The cost grows no faster than `stated`, up to a constant.
+    """Checks that the cost grows no faster than `stated`, up to a constant.
 
-    Fit time is shown beside it, and so is `runtime`, the stated rate of that time. The other
-    parameters are those of `Check`.
+    It needs four points that span a factor of 8, or of 5 over `NU`, or of 3 on a logarithm. Fit
+    time is shown beside it. It also takes the parameters of `Check`.
+
+    Parameters
+    ----------
+    runtime
+        This is the stated rate of the fit time, which is drawn but not judged.
     """
 
     kind = Kind.RATE
@@ -295,9 +328,9 @@ class Rate(Check):
 
 @dataclass(frozen=True, kw_only=True)
 class Polynomial(Check):
-    """The cost grows as a power of the axis, and not exponentially.
+    """Checks that the cost grows as a power of the axis, and not exponentially.
 
-    It needs four points over a factor of 3. The parameters are those of `Check`.
+    It needs four points that span a factor of 3. It takes the parameters of `Check`.
     """
 
     kind = Kind.POLYNOMIAL
@@ -310,11 +343,17 @@ class Polynomial(Check):
 
 @dataclass(frozen=True, kw_only=True)
 class Level(Check):
-    """The quantity is within 15% of `stated`, an exact law with its constant.
+    """Checks that the quantity is within 15% of `stated`, an exact law with its constant.
 
-    With `at_most`, a lower value passes too. `own_learner` marks a law that says nothing of other
-    learners, so that `--learner` leaves the check as it is. The other parameters are those of
-    `Check`. For the value at which a search stalls, the quantity is "loss".
+    To check the value at which a search stalls, use the quantity "loss". It also takes the
+    parameters of `Check`.
+
+    Parameters
+    ----------
+    at_most
+        If True, a lower value passes too.
+    own_learner
+        If True, the law says nothing of other learners, so `--learner` leaves the check as it is.
     """
 
     kind = Kind.LEVEL
@@ -329,10 +368,15 @@ class Level(Check):
 
 @dataclass(frozen=True, kw_only=True)
 class Bound(Check):
-    """The quantity is at most `stated`, which has its constant.
+    """Checks that the quantity is at most `stated`, a bound that includes its constant.
 
-    `sense` is "sure", "expectation", or "probability" for a share 1 - delta of the trials. The
-    other parameters are those of `Check`.
+    It also takes the parameters of `Check`.
+
+    Parameters
+    ----------
+    sense
+        With "sure" the bound must hold in every trial, with "expectation" on average, and with
+        "probability" in a share 1 - delta of the trials.
     """
 
     kind = Kind.BOUND
@@ -346,9 +390,10 @@ class Bound(Check):
 
 @dataclass(frozen=True, kw_only=True)
 class Limit(Check):
-    """Every cell reaches its epsilon.
+    """Checks that every cell reaches its `epsilon` at some sample size.
 
-    `reference` is the loss at which it is known to stall. The parameters are those of `Check`.
+    It takes the parameters of `Check`. Here `reference` is the loss at which the learner is known
+    to stall.
     """
 
     kind = Kind.LIMIT
@@ -361,9 +406,9 @@ class Limit(Check):
 
 @dataclass(frozen=True, kw_only=True)
 class Exhibit(Check):
-    """Shown without a verdict.
+    """Shows measurements without a verdict.
 
-    `stated` is drawn up to a constant. The parameters are those of `Check`.
+    It takes the parameters of `Check`. Here `stated` is drawn up to a constant.
     """
 
     kind = Kind.EXHIBIT

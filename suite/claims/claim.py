@@ -15,7 +15,7 @@ Value = TypeVar("Value")
 
 
 class Profile(StrEnum):
-    """How much to measure.
+    """How much to measure: `Profile.QUICK` or `Profile.FULL`.
 
     Both budget in trials and samples, so results do not depend on the machine.
     """
@@ -24,25 +24,48 @@ class Profile(StrEnum):
     FULL = "full"
 
     def pick(self, quick: Value, full: Value) -> Value:
-        """The value for this profile."""
+        """Choose a value by profile, as in `trials=profile.pick(60, 300)`.
+
+        Parameters
+        ----------
+        quick
+            The quick profile uses this value.
+        full
+            The full profile uses this value.
+
+        Returns
+        -------
+        object
+            It is one of the two values.
+        """
         return quick if self is Profile.QUICK else full
 
 
 def problem(
     d: int, marginal: Any = "gaussian", noise: Any = "none", nu: float = 0.0, **options: Any
 ) -> Problem:
-    """A halfspace problem. `make_problem` makes any other.
+    """Describe a halfspace problem. `make_problem` describes any other.
 
     Parameters
     ----------
     d
-        The dimension.
+        Each point has this many coordinates.
     marginal
-        A name from `pacbench list marginals`, or a function `draw(n, d, rng)`.
-    noise, nu
-        A name from `pacbench list noises`, a function or a subclass of `Noise`; and its rate.
+        The points come from this distribution, which is "gaussian" unless you name another. Give a
+        name from `pacbench list marginals`, or a function `draw(n, d, rng)`.
+    noise
+        This noise corrupts the examples, and by default there is none. Give a name from
+        `pacbench list noises`, a function that returns flip probabilities, or a subclass of
+        `Noise`.
+    nu
+        This is the noise rate, which is at least 0 and below 1/2.
     **options
-        Options of the target, the marginal or the noise, such as `sparsity=5`.
+        These are parameters of the target, the marginal or the noise, such as `sparsity=5`.
+
+    Returns
+    -------
+    Problem
+        Give it to a `Cell`.
     """
     return make_problem(d=d, marginal=marginal, noise=noise, nu=nu, **options)
 
@@ -55,18 +78,32 @@ class Claim:
 
     Parameters
     ----------
-    name, title
-        Its name in commands and files, and its heading.
+    name
+        Commands and files use this name. It may hold a-z, digits, - and _.
+    title
+        The report shows this as the claim's heading.
     checks
-        A function from a `Profile` to the checks.
-    source, rate, statement, assumptions, departures
-        What the report says of it.
+        This function takes a `Profile`, and returns the list of checks.
+    source
+        The report cites this as the place where the claim is made.
+    rate
+        The report shows this as the claimed rate, in a short formula.
+    statement
+        This says the claim in full.
+    assumptions
+        Each of these sentences gives something that the claim assumes.
+    departures
+        Each of these sentences gives a way in which the experiment differs from the source.
     timed_n
-        The n at which asv times a cell that searches, or a function of the cell's parameters.
+        A cell that has no fixed sample size is timed by asv at this size. It may be a function,
+        whose arguments are named after parameters of the cell.
     under_test
-        The learners that `run --learner` replaces. By default, those of the first judged check.
-    section, order
-        Its section of the report, and its place there.
+        `run --learner` replaces these learners. By default they are those of the first check that
+        has a verdict.
+    section
+        The report lists the claim under this heading.
+    order
+        Within a section, the built-in claims with a lower number come first.
     """
 
     name: str

@@ -20,7 +20,7 @@ def runtime(
     tiny: dict[str, Any] | None = None,
     **options: Any,
 ) -> Check:
-    """Fit time grows no faster than `stated`, or without one, polynomially.
+    """Make a check that fit time grows no faster than `stated`, or without one, polynomially.
 
     Each fit is set beside one of 8 examples on the first cell, which is all overhead. Unless that
     takes under a tenth of the time, the check is inconclusive. Its verdict never sets the exit
@@ -28,13 +28,25 @@ def runtime(
 
     Parameters
     ----------
-    cells, axis, stated, **options
-        As in `Check`. Each cell gets 7 trials.
+    cells
+        These cells are timed, in 7 trials each.
+    axis
+        This is what varies from cell to cell.
+    stated
+        This is the rate of the running time that the source states.
     n
-        The size at which a cell is timed, as a function of the parameters that it names: the
-        stated sample, times a constant large enough to drown the overhead.
+        This function gives the sample size at which a cell is timed, and its arguments are named
+        after parameters of the cell. Use the stated sample size, times a constant that is large
+        enough to drown the overhead. By default each cell keeps its own `n`.
     tiny
-        Further changes to the fit that is all overhead, for a learner whose work n does not bound.
+        These further changes make the small fit cheap, for a learner whose work `n` does not bound.
+    **options
+        Any further keywords are parameters of `Check`.
+
+    Returns
+    -------
+    Check
+        It is a `Rate` if `stated` is given, and otherwise a `Polynomial`.
     """
     timed = [
         cell.but(trials=_TRIALS, n=round(evaluate(n, cell)) if n else cell.n) for cell in cells

@@ -24,7 +24,7 @@ class Learner(ClassifierMixin, BaseEstimator):
     told: ClassVar[tuple[str, ...]] = ()
 
     def check_parameters(self) -> None:
-        """Raise InputError if a parameter is out of range."""
+        """Raise InputError if a parameter is out of range. Fitting does this first."""
 
     def _require_choice(self, parameter: str, choices: Collection[Any]) -> None:
         self._require(
@@ -67,7 +67,20 @@ class BinaryLearner(Learner, ABC):
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from the rows of X and their labels y, forgetting any earlier fit."""
+        """Learn from a table, forgetting any earlier fit.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+        y
+            These are the labels of the rows. They may be any two values.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
+        """
         self.check_parameters()
         if _is_engine_sample(X, y):
             # scikit-learn's checks take longer than many fits, and would hide how their time grows.
@@ -89,13 +102,35 @@ class BinaryLearner(Learner, ABC):
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """Positive where the prediction is `classes_[1]`."""
+        """Score each row.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+
+        Returns
+        -------
+        numpy.ndarray
+            A row's score is positive where the prediction is `classes_[1]`.
+        """
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         return self._score(X) if len(self.classes_) == 2 else np.full(len(X), -1.0)
 
     def predict(self, X: Any) -> Array:
-        """The label of each row."""
+        """Predict the label of each row.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+
+        Returns
+        -------
+        numpy.ndarray
+            It holds one of `classes_` for each row.
+        """
         positive = self.decision_function(X) > 0
         return self.classes_[positive.astype(int)]
 

@@ -19,19 +19,20 @@ class CrowdVoter(WrappingLearner):
     Parameters
     ----------
     estimator : str or classifier, default="max-margin"
-        The learner for noiseless data.
+        This learner is run on the labels that the crowd settles. It may assume that they are right.
     epsilon : float, default=0.05
-        The error to reach.
+        It aims at this error.
     delta : float, default=0.1
-        The chance of missing it.
+        It may miss `epsilon` with this probability.
     perfect : float, default=0.7
-        A lower bound on the share of perfect labelers, from 0.51 to 1.
+        It assumes that at least this share of the labelers is always right. The share is from 0.51
+        to 1.
     fit_intercept : bool, default=True
-        Passed on to an estimator that has this parameter.
+        This is passed on to the estimator, if that has such a parameter.
     on_inconsistent : {"raise", "best-effort"}, default="raise"
-        Passed on likewise.
+        This is passed on to the estimator, if that has such a parameter.
     random_state : int or None, default=None
-        Seeds the estimator and the resampling.
+        This seeds the estimator and the resampling.
     """
 
     name = "crowd-voting"
@@ -95,19 +96,20 @@ class CrowdBooster(CrowdVoter):
     Parameters
     ----------
     estimator : str or classifier, default="max-margin"
-        The learner for noiseless data.
+        This learner is run on the labels that the crowd settles. It may assume that they are right.
     epsilon : float, default=0.05
-        The error to reach.
+        It aims at this error.
     delta : float, default=0.1
-        The chance of missing it.
+        It may miss `epsilon` with this probability.
     perfect : float, default=0.7
-        A lower bound on the share of perfect labelers, from 0.51 to 1.
+        It assumes that at least this share of the labelers is always right. The share is from 0.51
+        to 1.
     fit_intercept : bool, default=True
-        Passed on to an estimator that has this parameter.
+        This is passed on to the estimator, if that has such a parameter.
     on_inconsistent : {"raise", "best-effort"}, default="raise"
-        Passed on likewise.
+        This is passed on to the estimator, if that has such a parameter.
     random_state : int or None, default=None
-        Seeds the estimator and the resampling.
+        This seeds the estimator and the resampling.
     """
 
     name = "crowd-boosting"

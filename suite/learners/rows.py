@@ -49,7 +49,18 @@ class RowLearner(BinaryLearner):
             raise
 
     def decision_function(self, X: Any) -> Floats:
-        """Positive where the prediction is `classes_[1]`."""
+        """Score each row.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+
+        Returns
+        -------
+        numpy.ndarray
+            A row's score is positive where the prediction is `classes_[1]`.
+        """
         if not (hasattr(self, "classes_") and self._is_native(X, reset=False)):
             check_is_fitted(self, "classes_")
             X = validate_data(self, X, reset=False, accept_sparse="csr", **self._validation)

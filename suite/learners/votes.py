@@ -53,11 +53,13 @@ class DisjointVote(SubsampleVote):
     Parameters
     ----------
     estimator : classifier or str, default="sklearn.tree:DecisionTreeClassifier"
-        A learner that fits its rows without error, or its name.
+        Each voter is a copy of this learner, which should fit its rows without error. A built-in
+        name will do.
     n_estimators : int, default=3
-        The number of parts. With 1 it is the learner alone.
+        The rows are split into this many parts, each of which trains one voter. With 1 it is the
+        learner alone.
     random_state : int or None, default=None
-        Seeds the split and the learner.
+        This seeds the split and the learner.
 
     Examples
     --------
@@ -91,11 +93,12 @@ class Bagging(SubsampleVote):
     Parameters
     ----------
     estimator : classifier or str, default="sklearn.tree:DecisionTreeClassifier"
-        A learner that fits its rows without error, or its name.
+        Each voter is a copy of this learner, which should fit its rows without error. A built-in
+        name will do.
     n_estimators : int, default=15
-        The number of voters. Each draws as many rows as there are, with replacement.
+        There are this many voters. Each draws as many rows as the table has, with replacement.
     random_state : int or None, default=None
-        Seeds the samples and the learner.
+        This seeds the samples and the learner.
 
     Examples
     --------

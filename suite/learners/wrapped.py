@@ -64,7 +64,21 @@ class WrappingLearner(BinaryLearner):
         """The algorithm. It returns anything that has `predict`."""
 
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
-        """Learn from fresh examples, with size knob n."""
+        """Learn from an oracle's fresh examples.
+
+        Parameters
+        ----------
+        oracle
+            The learner draws its points and labels from this.
+        n
+            This sets how much the learner draws. It has the meaning of the learner's own parameter
+            `n`.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
+        """
         self.check_parameters()
         self.classes_ = np.array([-1, 1], dtype=np.int8)
         self.n_features_in_ = oracle.d

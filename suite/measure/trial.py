@@ -41,19 +41,26 @@ def trial_streams(cell: Cell, run_seed: int, index: int) -> Streams:
 
 
 class Trial:
-    """The argument of a trial function, which returns a row or a list of rows.
+    """What pacbench passes to a cell's own `trial` function.
 
-    A row that a search uses holds `loss`, the quantity that epsilon bounds. Learners and sizes
-    share their data.
+    That function returns a row, or a list of rows. A row that a search uses holds `loss`, the
+    quantity that epsilon bounds. Learners and sizes share their data.
 
     Parameters
     ----------
     cell
-        The cell. `trial.cell["d"]` gives any of its parameters.
+        The trial belongs to this cell. `trial.cell["d"]` gives any of its parameters.
     n
-        The sample size, or 0 for the whole of a stream.
-    run_seed, index
-        The run's seed and the trial's index, from which `streams` derives.
+        This is the sample size, or 0 for the whole of a stream. Read it as `trial.n`.
+    run_seed
+        This is the seed of the whole run.
+    index
+        This numbers the trial within its cell, from 0.
+
+    Attributes
+    ----------
+    streams : Streams
+        `trial.streams("points")` gives a random generator, seeded for this trial and that purpose.
     """
 
     def __init__(self, cell: Cell, n: int, run_seed: int, index: int) -> None:
@@ -66,22 +73,64 @@ class Trial:
         self.seconds = 0.0
 
     def instance(self) -> Any:
-        """This trial's instance of the problem."""
+        """Draw this trial's instance of the problem.
+
+        Returns
+        -------
+        Instance
+            Its `oracle()` gives examples, and its `score` finds a hypothesis's error.
+        """
         return self.problem.instance(self.streams)
 
     def learner(self, **if_accepted: Any) -> Any:
-        """A new, seeded learner with the cell's settings, and with those of these that it has."""
+        """Make the cell's learner.
+
+        Parameters
+        ----------
+        **if_accepted
+            The learner gets each of these parameters that it has, such as `fit_intercept=False`.
+
+        Returns
+        -------
+        object
+            The learner is new and seeded, and has the cell's settings.
+        """
         with self.blaming_learner():
             seed = int(self.streams("learner").integers(2**31))
             return build_learner(self.cell, seed, if_accepted)
 
     def watch(self, oracle: Oracle) -> Oracle:
-        """Have this oracle's counts written to the row as `draws` and `labels`."""
+        """Have this oracle's counts written to the row as `draws` and `labels`.
+
+        Parameters
+        ----------
+        oracle
+            The learner is going to draw from this oracle.
+
+        Returns
+        -------
+        Oracle
+            It is the same oracle.
+        """
         self.oracle = oracle
         return oracle
 
     def timed(self, work: Callable[[], Result]) -> Result:
-        """Run the learner, on the clock. asv repeats the call, so that must be safe."""
+        """Run the learner, and add the time that it takes to the row's `seconds`.
+
+        An exception in here fails the trial, and does not stop the run.
+
+        Parameters
+        ----------
+        work
+            This function of no arguments does the fitting. asv calls it repeatedly, so that must be
+            safe.
+
+        Returns
+        -------
+        object
+            It is whatever `work` returns.
+        """
         children = is_outside(self.cell.learner)
         start = processor_seconds(children)
         try:

@@ -21,12 +21,33 @@ class Hypothesis(Protocol):
     """A fitted learner, as a problem sees it."""
 
     def is_positive(self, X: Array) -> Array:
-        """Where it predicts +1."""
+        """Predict the labels of some points.
+
+        Parameters
+        ----------
+        X
+            Each row is a point.
+
+        Returns
+        -------
+        numpy.ndarray
+            It is True for each row on which the learner predicts +1.
+        """
 
     def halfspace(self, d: int, sample: Callable[[int], Floats]) -> tuple[Floats, float] | None:
-        """Its w and b, if it predicts +1 exactly where w·x + b > 0.
+        """Find out whether the learner is a halfspace, whose error can often be computed exactly.
 
-        `sample` gives points to try.
+        Parameters
+        ----------
+        d
+            Each point has this many coordinates.
+        sample
+            This function returns as many points as it is asked for. The learner is tried on them.
+
+        Returns
+        -------
+        tuple or None
+            It holds w and b if the learner predicts +1 exactly where w·x + b > 0.
         """
 
 
@@ -40,23 +61,54 @@ class Instance(ABC):
 
     @abstractmethod
     def oracle(self) -> Oracle:
-        """The learner's only view of the instance."""
+        """Make the source of examples.
+
+        Returns
+        -------
+        Oracle
+            It is the learner's only view of the instance.
+        """
 
     @abstractmethod
     def score(self, hypothesis: Hypothesis, epsilon: float | None = None) -> Row:
-        """The hypothesis's errors, finely enough to set against epsilon, which bounds `loss`."""
+        """Find the true errors of a fitted learner.
+
+        Parameters
+        ----------
+        hypothesis
+            This is the fitted learner.
+        epsilon
+            The errors must be precise enough to be compared with this target, if there is one.
+
+        Returns
+        -------
+        dict
+            Its entries become columns of the trial's row. `loss` is the one that epsilon bounds.
+        """
 
 
 @dataclass(frozen=True)
 class Stream:
-    """Rows that a learner predicts one by one, each before it learns the label."""
+    """Rows that a learner predicts one by one, each before it learns the label.
+
+    Parameters
+    ----------
+    X
+        Each row is one round's point.
+    positive
+        This is True for each row whose label is +1.
+    facts
+        These become columns of the trial's row, such as the mistakes of the best expert.
+    hints
+        The learner gets each of these parameters that it has.
+    signed
+        If True, the learner gets each bit as -1 or +1, and not as 0 or 1.
+    """
 
     X: Any
     positive: Array
-    # Columns for the trial's row, such as the mistakes of the best expert.
     facts: Row = field(default_factory=dict)
     hints: Mapping[str, Any] = field(default_factory=dict)
-    # Whether the learner gets each bit as -1 or +1.
     signed: bool = False
 
 
@@ -65,6 +117,8 @@ class Problem(Mapping[str, Any]):
 
     Each value is checked when the problem is made. Whether the values go together is left to
     `check`, since a sweep may pass through a combination that it never measures.
+
+    A subclass sets `name` and defines `instance`.
     """
 
     name: ClassVar[str]
@@ -100,7 +154,13 @@ class Problem(Mapping[str, Any]):
         return {name: value for name, value in self.items() if name not in self.cosmetic}
 
     def told(self) -> dict[str, Any]:
-        """What a learner may know of the problem, if it asks."""
+        """Say what a learner may know of the problem.
+
+        Returns
+        -------
+        dict
+            A learner gets each of these values that it names in its own `told`.
+        """
         return {"nu": self.get("nu")}
 
     @property
@@ -113,20 +173,61 @@ class Problem(Mapping[str, Any]):
         return name in self._defaults()
 
     def but(self, **changes: Any) -> "Problem":
-        """A copy with other values."""
+        """Copy the problem with some values changed.
+
+        Parameters
+        ----------
+        **changes
+            Each keyword names a parameter of the problem.
+
+        Returns
+        -------
+        Problem
+            This is the copy. The original stays as it is.
+        """
         given = {name: value for name, value in self.items() if name != "problem"}
         return self.from_parameters(given | changes)
 
     def hardest_for(self, epsilon: float | None) -> "Problem":
-        """The problem that is run for this target. Those of lower bounds are rebuilt for each."""
+        """Adapt the problem to a target error, as the problems behind lower bounds do.
+
+        Parameters
+        ----------
+        epsilon
+            This is the cell's target error, or None if it has none.
+
+        Returns
+        -------
+        Problem
+            The trials run on this problem. By default it is the problem itself.
+        """
         return self
 
     def instance(self, streams: Streams) -> Instance:
-        """The instance that these random numbers draw."""
+        """Draw one trial's target and source of examples.
+
+        Parameters
+        ----------
+        streams
+            All random numbers must come from these generators.
+
+        Returns
+        -------
+        Instance
+            The learner is fitted and scored on it.
+        """
         raise InputError(f"the problem {self.name} gives no sample to learn from")
 
     def check(self, n: int, epsilon: float | None) -> None:
-        """Raise InputError now for whatever would stop a trial of size n."""
+        """Raise InputError now for whatever would stop a trial later.
+
+        Parameters
+        ----------
+        n
+            The trial would have this sample size.
+        epsilon
+            The trial would have this target error, or none.
+        """
         self.hardest_for(epsilon).instance(Streams(0))
 
     def __or__(self, changes: Mapping[str, Any]) -> "Problem":
@@ -151,9 +252,22 @@ class OnlineProblem(Problem, ABC):
 
     @abstractmethod
     def play(self, streams: Streams, rounds: int | None, new_player: Callable[[], Any]) -> Stream:
-        """At most so many rounds, or by default as many as the stream needs to make its point.
+        """Make one trial's stream.
 
-        An adversary rehearses on `new_player()`, a copy of the learner that has seen nothing.
+        Parameters
+        ----------
+        streams
+            All random numbers must come from these generators.
+        rounds
+            The stream has at most this many rows. With None, the problem chooses its length.
+        new_player
+            This function returns a copy of the learner that has seen nothing, on which an adversary
+            can rehearse.
+
+        Returns
+        -------
+        Stream
+            The learner meets its rows in order.
         """
 
     def check(self, n: int, epsilon: float | None) -> None:
@@ -190,8 +304,22 @@ class Parameters(Problem):
 
 
 def make_problem(problem: str = DEFAULT_PROBLEM, **parameters: Any) -> Problem:
-    """A problem by its name in `pacbench list problems`, or by a reference to its class.
+    """Describe a problem of any kind.
 
+    Parameters
+    ----------
+    problem
+        Give a name from `pacbench list problems`, or a reference to a subclass of `Problem`.
+    **parameters
+        These are the problem's own parameters, such as `d=32`.
+
+    Returns
+    -------
+    Problem
+        Give it to a `Cell`.
+
+    Examples
+    --------
     >>> dict(make_problem("parity", d=4))
     {'problem': 'parity', 'd': 4, 'noise': 'none', 'nu': 0.0, 'k': 2}
     """

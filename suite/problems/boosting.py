@@ -45,7 +45,13 @@ class Grudging:
 
 @dataclass(frozen=True, eq=False)
 class WeakThreshold(Problem):
-    """A threshold on a line. A booster's `estimator` is a weak learner that errs on a share p."""
+    """A threshold on a line. A booster's `estimator` is a weak learner that errs on a share p.
+
+    Parameters
+    ----------
+    p
+        The weak learner errs on this share of the distribution that it is given.
+    """
 
     name = "weak-threshold"
     p: float = 0.3

@@ -21,9 +21,15 @@ _JUST_OVER = 1 + 1e-6
 class ContestedPoint(Problem):
     """Two points, of which a malicious adversary sends the rarer with the wrong label.
 
-    That point has mass `rare`, which is just over epsilon unless it is set. The adversary replaces
-    a share nu = rare/(1 + rare) - `gap` of the draws. At a gap of 0 its two labels are equally
-    likely, whatever the target. Error is measured on clean data.
+    Error is measured on clean data.
+
+    Parameters
+    ----------
+    gap
+        The adversary replaces a share nu = rare/(1 + rare) - gap of the draws. At a gap of 0 the
+        rarer point's two labels are equally likely, whatever the target.
+    rare
+        The rarer point has this probability. By default it is just over epsilon.
     """
 
     name = "contested-point"

@@ -44,6 +44,15 @@ class Crowd(Problem):
 
     A learner that does not ask for more gets one labeler's answer for each point. Error is
     measured against the true labels.
+
+    Parameters
+    ----------
+    d
+        Each point has this many coordinates.
+    marginal
+        The points come from the distribution of this name.
+    perfect
+        This share of the labelers is always right.
     """
 
     name = "crowd"

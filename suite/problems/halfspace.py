@@ -45,8 +45,24 @@ _signature = lru_cache(inspect.signature)
 class Halfspace(Problem):
     """Points from a marginal, labelled by a halfspace, under a noise. The default problem.
 
-    `options` are those of the target (`offset`, `sparsity`, `target`), the marginal and the noise.
+    Parameters
+    ----------
+    d
+        Each point has this many coordinates.
+    marginal
+        The points come from this distribution. Give a name, or a function `draw(n, d, rng)`.
+    noise
+        This noise corrupts the examples. Give a name, a function or a subclass of `Noise`.
+    nu
+        This is the noise rate, which is at least 0 and below 1/2.
+    options
+        These are the parameters of the marginal, the noise and the target. `offset=t` moves the
+        boundary t from the origin, `sparsity=s` leaves the target s equal weights, and `target` is
+        "random", "axis", "majority" or "disc". `--with` and `make_problem` take each by its own
+        name.
 
+    Examples
+    --------
     >>> Halfspace(3).identity == Halfspace(3, options={"offset": 0}).identity
     True
     """

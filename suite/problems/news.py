@@ -45,9 +45,20 @@ _COMPONENTS, _COLUMNS = 100, 50
 class News(base.Problem):
     """Topics of news, with a crowd's labels or with synthetic flips. It needs PACBENCH_DATA.
 
-    `topic` is set `against` another topic, or against the "rest". `flips` chooses the training
-    labels: the "crowd"'s, or the original ones with "none", "random", "class-conditional" or
-    "tsybakov" flips at the crowd's rate. Each trial is a fold, scored against the original labels.
+    Each trial is a fold, which is scored against the original labels.
+
+    Parameters
+    ----------
+    topic
+        This topic is one class. It is "world", "sports", "business" or "science".
+    against
+        The other class is this topic, or with "rest" all the others.
+    flips
+        With "crowd", the learner trains on the crowd's labels, and with "none" on the original
+        ones. With "random", "class-conditional" or "tsybakov", the original labels are flipped in
+        that way at the crowd's rate.
+    sha256
+        This records the hash of the data file in each run. It accepts no other value.
     """
 
     name = "news"

@@ -44,9 +44,16 @@ class Wasteful:
 class SmallSet(Problem):
     """One positive point among many. A vote's `estimator` is a consistent but wasteful learner.
 
-    That learner's class is the sets of at most d points, of VC dimension d. The positive point is
-    as likely as 4d/3 of the `light` ones. Unless their number is set, it gives that point mass
-    2 epsilon, so that a hypothesis may be wrong on 2d/3 of them.
+    That learner's class is the sets of at most d points, of VC dimension d.
+
+    Parameters
+    ----------
+    d
+        A hypothesis may call at most this many points positive.
+    light
+        There are this many light points, and the positive point is as likely as 4d/3 of them. By
+        default their number gives that point a probability of 2 epsilon, so that a hypothesis may
+        be wrong on 2d/3 of them.
     """
 
     name = "small-set"

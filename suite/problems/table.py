@@ -69,9 +69,22 @@ class Fold(NamedTuple):
 class TableProblem(base.Problem):
     """Your own table, as in --problem FILE.csv --with label=COLUMN. Each trial is a fold.
 
-    `table` is the reference of a live `Data`. Trials beyond `folds` take fresh shuffles. Noise
-    goes into the training labels only, and the loss is the error on the held-out rows: against
-    their gold labels, if the table has any.
+    The loss is the error on the held-out rows. It is counted against their gold labels, if the
+    table has any.
+
+    Parameters
+    ----------
+    table
+        This refers to the table in memory. pacbench sets it when you give a file or a data frame as
+        the problem.
+    folds
+        The rows are split into this many folds. Trials beyond that number take fresh shuffles.
+    noise
+        This noise is added to the training labels only. It is "none", "rcn" or "massart-quadrant".
+    nu
+        This is the rate of that noise.
+    whiten
+        If True, the columns are transformed to be uncorrelated and of equal variance.
     """
 
     name = "table"

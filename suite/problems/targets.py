@@ -15,9 +15,16 @@ SHAPES = ("random", "axis", "majority", "disc")
 
 @dataclass(frozen=True)
 class Frame:
-    """The true label is sign(target·x + offset).
+    """The hidden target of one trial. The true label of x is the sign of target·x + offset.
 
-    Uneven noises pull towards `side`, at right angles.
+    Parameters
+    ----------
+    target
+        This is the unit normal of the true halfspace.
+    side
+        This unit vector is at right angles to `target`. Uneven noises pull a learner towards it.
+    offset
+        The true boundary misses the origin by this much.
     """
 
     target: Floats
@@ -26,14 +33,37 @@ class Frame:
 
     @property
     def d(self) -> int:
+        """The number of coordinates of a point."""
         return len(self.target)
 
     def along(self, X: Floats) -> Floats:
-        """The signed distance to the true boundary."""
+        """Find how far each point is from the true boundary.
+
+        Parameters
+        ----------
+        X
+            Each row is a point.
+
+        Returns
+        -------
+        numpy.ndarray
+            The distances are signed, and the sign is the true label.
+        """
         return X @ self.target + self.offset
 
     def across(self, X: Floats) -> Floats:
-        """The position along the boundary."""
+        """Find each point's position along the boundary.
+
+        Parameters
+        ----------
+        X
+            Each row is a point.
+
+        Returns
+        -------
+        numpy.ndarray
+            It holds each point's coordinate in the direction `side`.
+        """
         return X @ self.side
 
 

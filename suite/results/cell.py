@@ -44,32 +44,40 @@ def describe_value(name: str, value: Any) -> str:
 class Cell:
     """One learner on one problem.
 
+    With `n`, its trials run at that sample size. With `epsilon` alone, pacbench searches for the
+    sample size that reaches it. On a stream with neither, the trials take the whole stream.
+
     Parameters
     ----------
     learner
-        A built-in name, a reference, a class, a function or an instance. Empty if there is none.
+        Give a built-in name, a reference such as "my.py:Mine", or the class, function or instance
+        itself. Give "" if the cell's `trial` needs no learner.
     problem
-        A `Problem`, or the parameters of one. With `trial`, any dictionary.
+        Give a `Problem`, or a dictionary of its parameters. With `trial`, any dictionary will do.
     trials
-        How many seeded trials run at each size.
-    epsilon, delta
-        The target: a loss of at most epsilon in a share 1 - delta of the trials.
+        This many seeded trials run at each sample size.
+    epsilon
+        The learner has to bring its loss down to this.
+    delta
+        This share of the trials may miss `epsilon`.
     n
-        The sample size. Without it, the engine searches for the n that reaches epsilon. On a
-        stream with neither, the trials take the whole stream.
-    min_n, max_n
-        The range of that search.
+        Each trial gets this many examples.
+    min_n
+        A search tries no smaller sample than this.
+    max_n
+        A search gives up at this sample size.
     settings
-        The learner's parameters.
+        These are parameters for the learner.
     trial
-        A function from a `Trial` to a row or to several, in place of the engine's own.
+        This function replaces the usual fitting and scoring. It takes a `Trial`, and returns a row
+        as a dictionary, or a list of rows.
     label
-        What figures call the learner. It changes no row.
+        Figures call the learner by this name. It changes no measurement.
     loss
-        The column that epsilon bounds, if not the problem's own choice: "error", "excess_error",
-        "disagreement" or "training_error".
+        This is the column that `epsilon` bounds: "error", "excess_error", "disagreement" or
+        "training_error". By default the problem chooses.
     pairing
-        Cells with the same pairing get the same random numbers, and so the same points, even if
+        Cells with the same text here get the same random numbers, and so the same points, even if
         their problems differ. Cells on one problem always do.
 
     Examples
@@ -160,7 +168,19 @@ class Cell:
         return self.parameters[name]
 
     def but(self, **changes: Any) -> "Cell":
-        """A copy with other values for its own fields, its problem's parameters or its settings."""
+        """Copy the cell with some values changed.
+
+        Parameters
+        ----------
+        **changes
+            Each keyword names a field of the cell, a parameter of its problem, or one of its
+            settings.
+
+        Returns
+        -------
+        Cell
+            This is the copy. The original stays as it is.
+        """
         own = {
             name: changes.pop(name) for name in list(changes) if name in self.__dataclass_fields__
         }
@@ -181,7 +201,18 @@ class Cell:
         return replace(cell, **own)
 
     def sweep(self, **values: Iterable[Any]) -> list["Cell"]:
-        """A copy for each combination of these values."""
+        """Copy the cell for each of several values.
+
+        Parameters
+        ----------
+        **values
+            Each keyword is one that `but` takes, with a list of values, as in `d=[4, 8, 16]`.
+
+        Returns
+        -------
+        list of Cell
+            There is one cell for each combination of the values.
+        """
         combinations = itertools.product(*values.values())
         return [self.but(**dict(zip(values, chosen, strict=True))) for chosen in combinations]
 

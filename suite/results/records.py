@@ -28,12 +28,11 @@ class Axis:
     Parameters
     ----------
     name
-        A parameter of the cells, or else a column of their rows.
+        This names a parameter of the cells, or else a column of their rows.
     label
-        Its name in figures, as it is after scaling.
+        Figures show this text on the axis. It should describe the value after scaling.
     scale
-        "value", "inverse", "log", "log-inverse", "noise" or "tail", on which a slope is fitted;
-        or "linear" or "category", which have none.
+        This says how a value is transformed before a slope is fitted. Give a `Scale`, or its text.
     """
 
     name: str

@@ -46,7 +46,12 @@ class Sense(StrEnum):
 
 
 class Scale(StrEnum):
-    """How a value v on an axis becomes the x on whose logarithm a slope is fitted."""
+    """How a value v on an axis becomes the x on whose logarithm a slope is fitted.
+
+    With "value", x is v itself. "inverse" gives 1/v, "log" gives ln v, "log-inverse" gives ln(1/v),
+    and "noise" gives 1/(1 - 2v). "tail" gives 1 over the Gaussian mass beyond |v|. An axis that is
+    "linear" or a "category" has no slope.
+    """
 
     VALUE = "value"
     INVERSE = "inverse"  # 1/v

@@ -23,21 +23,39 @@ Names = str | int | Sequence[str | int]
 
 @dataclass(frozen=True)
 class Table:
-    """The rows that have a label: their classes, their columns, and what the folds must know."""
+    """A table that is ready to learn from. It keeps only the rows that have a label.
+
+    Parameters
+    ----------
+    name
+        This is the name of the file, or "data frame".
+    label
+        This is the name of the column of classes.
+    classes
+        The first of these classes becomes -1, and the second +1.
+    y
+        This holds each row's label, as -1 or +1.
+    columns
+        These are the other columns, each with how it was read.
+    notes
+        These sentences tell what was assumed or found odd in reading.
+    groups
+        This holds each row's group, numbered from 0. The rows of one group must share a fold.
+    giveaways
+        Each feature named here gives the label away by itself.
+    gold
+        These are the trusted labels, with 0 where a row has none. Of the other fields, only
+        `giveaways` and `notes` depend on them.
+    """
 
     name: str
     label: str
-    # The class that becomes -1, then the one that becomes +1.
     classes: tuple[str, str]
     y: Signs
     columns: list[Column]
     notes: list[str]
-    # Each row's group, numbered from 0. The rows of one group must share a fold.
     groups: Array
-    # The names of the features each of which alone gives the label away.
     giveaways: tuple[str, ...]
-    # The trusted labels, with 0 where a row has none. Nothing else here depends on them, but for
-    # the giveaways and the notes.
     gold: Signs | None = None
 
     def values(self, kind: str) -> Floats:
@@ -61,7 +79,14 @@ class Table:
         )
 
     def account(self) -> list[str]:
-        """What was read, in sentences. Columns about which there is the same to say share one."""
+        """Say what was read.
+
+        Returns
+        -------
+        list of str
+            The summary and the notes come first. Then there is a line for each set of columns that
+            were read alike.
+        """
         alike: dict[str, list[str]] = {}
         for column in self.columns:
             remark = f"{column.kind} ({column.detail})" if column.detail else column.kind
@@ -73,7 +98,13 @@ class Table:
         ]
 
     def describe_columns(self) -> pd.DataFrame:
-        """How each column beside the label was read."""
+        """Say how each column beside the label was read.
+
+        Returns
+        -------
+        pandas.DataFrame
+            There is a row for each column, with its name, what it was read as, and any detail.
+        """
         rows = [(column.name, column.kind, column.detail) for column in self.columns]
         return pd.DataFrame(rows, columns=["column", "read as", "detail"])
 
@@ -93,11 +124,44 @@ def read_table(
     decimal: str | None = None,
     encoding: str = "utf-8-sig",
 ) -> Table:
-    """A CSV, TSV, xlsx or Parquet file, or a data frame.
+    """Read a table as `compare` does, so that you can see what it makes of each column.
 
-    A column is given by its name, or else by its number counted from 1. `positive` is a class to
-    set against the rest. Rows with the same value in a `group` column share a fold. `gold` is
-    a column of trusted labels for some or all of the rows, against which errors are counted.
+    A column is given by its name, or else by its number counted from 1. Where several columns make
+    sense, you can give a list.
+
+    Parameters
+    ----------
+    source
+        Give a data frame, or the path of a CSV, TSV, xlsx or Parquet file.
+    label
+        This column holds the classes.
+    gold
+        This column holds trusted labels for some or all of the rows. Learners still train on
+        `label`, but their errors are counted against this column.
+    positive
+        This class is set against all the others. A label with more than two classes needs it.
+    group
+        Rows with the same value in such a column always share a fold, as the visits of one patient
+        should. The column is not used as a feature.
+    drop
+        These columns are left out.
+    numeric
+        These columns are read as numbers, whatever they look like.
+    categorical
+        These columns are read as categories, whatever they look like.
+    header
+        This says whether the file has a line of column names. By default that is detected.
+    separator
+        This character stands between the fields of a text file. By default it is detected.
+    decimal
+        The decimal mark is "." or ",". By default it is detected.
+    encoding
+        A text file is decoded with this encoding.
+
+    Returns
+    -------
+    Table
+        Its `summary`, `notes` and `describe_columns()` say how the table was read.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ',', got {decimal!r}")

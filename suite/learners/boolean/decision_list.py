@@ -23,9 +23,10 @@ class DecisionList(RuleLearner):
     Parameters
     ----------
     k : int, default=1
-        The most bits that a rule tests.
+        Each rule tests at most this many bits.
     on_inconsistent : {"raise", "best-effort"}, default="raise"
-        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+        This says what happens if no hypothesis fits the data. "raise" raises InconsistentDataError,
+        and "best-effort" fits them greedily.
     binarize : float or None, default=None
         Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
 
@@ -52,9 +53,13 @@ class DecisionList(RuleLearner):
         self._require_count("k")
 
     def rules(self) -> list[tuple[str, Any]]:
-        """Each rule's condition in words, and its label.
+        """List the rules that were learnt, in the order in which they apply.
 
-        The last condition is empty, and always holds.
+        Returns
+        -------
+        list of tuple
+            Each holds a rule's condition in words, and its label. The last condition is empty, and
+            always holds.
         """
         check_is_fitted(self, "terms_")
         labels = self.classes_[self.outputs_.astype(int)].tolist()

@@ -26,9 +26,10 @@ class ThreeTermSearch(RuleLearner):
     Parameters
     ----------
     max_steps : int, default=1_000_000_000
-        The most tests of a term on a row.
+        The search may test a term on a row at most this many times.
     on_inconsistent : {"raise", "best-effort"}, default="raise"
-        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+        This says what happens if no hypothesis fits the data. "raise" raises InconsistentDataError,
+        and "best-effort" fits them greedily.
     binarize : float or None, default=None
         Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
 

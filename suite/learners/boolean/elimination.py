@@ -68,7 +68,8 @@ class Conjunction(Elimination):
     Parameters
     ----------
     on_inconsistent : {"raise", "best-effort"}, default="raise"
-        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+        This says what happens if no hypothesis fits the data. "raise" raises InconsistentDataError,
+        and "best-effort" fits them greedily.
     binarize : float or None, default=None
         Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
 
@@ -89,7 +90,8 @@ class ThreeCNF(Elimination):
     Parameters
     ----------
     on_inconsistent : {"raise", "best-effort"}, default="raise"
-        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+        This says what happens if no hypothesis fits the data. "raise" raises InconsistentDataError,
+        and "best-effort" fits them greedily.
     binarize : float or None, default=None
         Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
 
@@ -114,7 +116,8 @@ class ThreeTermDNF(ThreeCNF):
     Parameters
     ----------
     on_inconsistent : {"raise", "best-effort"}, default="raise"
-        Whether data that no hypothesis fits raise InconsistentDataError, or are fitted greedily.
+        This says what happens if no hypothesis fits the data. "raise" raises InconsistentDataError,
+        and "best-effort" fits them greedily.
     binarize : float or None, default=None
         Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
     """

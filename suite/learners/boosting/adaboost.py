@@ -40,11 +40,12 @@ class AdaBoost(Learner):
     Parameters
     ----------
     estimator : classifier, str or None, default=None
-        The weak learner, or its name. None means stumps of least error.
+        This is the weak learner that is boosted, or its name. None means the decision stump of
+        least error.
     n_estimators : int, default=50
-        The most rounds.
+        Boosting runs for at most this many rounds.
     random_state : int or None, default=None
-        Seeds the resampling and the weak learner.
+        This seeds the resampling and the weak learner.
 
     Examples
     --------
@@ -66,7 +67,20 @@ class AdaBoost(Learner):
         self._require_count("n_estimators")
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from the rows of X and their labels y, forgetting any earlier fit."""
+        """Learn from a table, forgetting any earlier fit.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+        y
+            These are the labels of the rows. There may be more than two classes.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
+        """
         self.check_parameters()
         X, y = validate_data(self, X, y, dtype=np.float64, order="F")
         check_classification_targets(y)
@@ -131,37 +145,119 @@ class AdaBoost(Learner):
         return fit_resample
 
     def decision_function(self, X: Any) -> Floats:
-        """For two classes, the weight voting for `classes_[1]` less the rest.
+        """Count the weighted vote on each row.
 
-        For more, each class's weight.
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+
+        Returns
+        -------
+        numpy.ndarray
+            For two classes, it is the weight that votes for `classes_[1]` less the rest. For more,
+            it has a column with each class's weight.
         """
         return deque(self._votes(X), maxlen=1)[0]
 
     def predict(self, X: Any) -> Array:
-        """The label that wins the vote on each row."""
+        """Predict the label of each row.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+
+        Returns
+        -------
+        numpy.ndarray
+            It holds one of `classes_` for each row.
+        """
         return self._winners(self.decision_function(X))
 
     def margins(self, X: Any, y: Any) -> Floats:
-        """The vote's share for each row's label, less the largest for another: from -1 to 1."""
+        """Find how clearly the vote gets each row right.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+        y
+            These are the labels of the rows.
+
+        Returns
+        -------
+        numpy.ndarray
+            A row's margin is the vote's share for its label, less the largest share for another. It
+            lies between -1 and 1.
+        """
         return self._margins(
             self.decision_function(X), self._label_codes(y), self.estimator_weights_.sum()
         )
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
-        """`decision_function` after each round."""
+        """Follow `decision_function` through the rounds of boosting.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+
+        Yields
+        ------
+        numpy.ndarray
+            These are the votes after one more round.
+        """
         return (votes.copy() for votes in self._votes(X))
 
     def staged_predict(self, X: Any) -> Iterator[Array]:
-        """`predict` after each round."""
+        """Follow `predict` through the rounds of boosting.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+
+        Yields
+        ------
+        numpy.ndarray
+            These are the predictions after one more round.
+        """
         return map(self._winners, self._votes(X))
 
     def staged_score(self, X: Any, y: Any) -> Iterator[float]:
-        """`score` after each round."""
+        """Follow `score` through the rounds of boosting.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+        y
+            These are the labels of the rows.
+
+        Yields
+        ------
+        float
+            This is the share of rows that are predicted rightly after one more round.
+        """
         check_consistent_length(X, y)
         return (float(np.mean(predicted == np.ravel(y))) for predicted in self.staged_predict(X))
 
     def staged_margins(self, X: Any, y: Any) -> Iterator[Floats]:
-        """`margins` after each round."""
+        """Follow `margins` through the rounds of boosting.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+        y
+            These are the labels of the rows.
+
+        Yields
+        ------
+        numpy.ndarray
+            These are the margins after one more round.
+        """
         codes = self._label_codes(y)
         for votes, total in zip(self._votes(X), self.estimator_weights_.cumsum(), strict=True):
             yield self._margins(votes, codes, total)

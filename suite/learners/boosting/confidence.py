@@ -20,15 +20,15 @@ class ConfidenceBoosting(WrappingLearner):
     Parameters
     ----------
     estimator : classifier or str, default="perceptron"
-        The learner to repeat, or its name.
+        This learner is run several times. A built-in name will do.
     epsilon : float, default=0.05
-        The error to aim for, above 0 and below 1.
+        It aims at this error, which is above 0 and below 1.
     delta : float, default=0.1
-        The allowed probability of missing `epsilon`, above 0 and below 1.
+        It may miss `epsilon` with this probability, which is above 0 and below 1.
     n : int or None, default=None
-        Examples in each run. None means as many as the table has rows.
+        Each run uses this many examples. None means as many as the table has rows.
     random_state : int or None, default=None
-        Seeds the resampling and the inner learner.
+        This seeds the resampling and the inner learner.
 
     Examples
     --------

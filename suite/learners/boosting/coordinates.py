@@ -20,9 +20,9 @@ class CoordinateBoosting(HalfspaceLearner):
     Parameters
     ----------
     n_estimators : int, default=100
-        The most rounds.
+        Boosting runs for at most this many rounds.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
 
     Examples
     --------

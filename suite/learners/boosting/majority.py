@@ -49,15 +49,16 @@ class MajorityOfThree(WrappingLearner):
     Parameters
     ----------
     estimator : classifier or str, default="stump"
-        The weak learner, or its name.
+        This is the weak learner that is boosted, or its name.
     depth : int, default=2
-        Levels of voting, from 0 to 8.
+        The votes are nested this many levels deep, from 0 to 8.
     epsilon : float, default=0.01
-        The error to aim for, above 0 and below 1.
+        It aims at this error, which is above 0 and below 1.
     n : int or None, default=None
-        Examples for each weak hypothesis. None means as many as the table has rows.
+        Each weak hypothesis learns from this many examples. None means as many as the table has
+        rows.
     random_state : int or None, default=None
-        Seeds the resampling and the weak learner.
+        This seeds the resampling and the weak learner.
 
     Examples
     --------

@@ -51,16 +51,17 @@ class MartingaleBoost(BinaryLearner):
     Parameters
     ----------
     levels : int, default=41
-        The most votes on a row.
+        At most this many weak hypotheses vote on a row.
     nu : float, default=0.0
-        The probability of a flip, at least 0 and below 1/2.
+        It assumes that each label is flipped with this probability, which is at least 0 and below
+        1/2.
     epsilon : float, default=0.02
-        The error to allow beyond nu, above 0 and below 1.
+        It aims at an error of `nu` plus this, which is above 0 and below 1.
     randomized : bool, default=False
-        Whether each prediction is drawn afresh, as in the theorem. Otherwise it is the likelier
+        If True, each prediction is drawn afresh, as in the theorem. If False, it is the likelier
         end of the walk, whose error is at most twice as large.
     random_state : int or None, default=None
-        Seeds those draws.
+        This seeds the draws of a randomized prediction.
 
     Examples
     --------

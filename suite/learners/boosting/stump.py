@@ -29,7 +29,20 @@ class Stump(Learner):
     sides_: Array
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from the rows of X and their labels y, forgetting any earlier fit."""
+        """Learn from a table, forgetting any earlier fit.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+        y
+            These are the labels of the rows. There may be more than two classes.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
+        """
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -38,12 +51,34 @@ class Stump(Learner):
         return self
 
     def predict(self, X: Any) -> Array:
-        """The label of each row."""
+        """Predict the label of each row.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+
+        Returns
+        -------
+        numpy.ndarray
+            It holds one of `classes_` for each row.
+        """
         check_is_fitted(self)
         return self.classes_[self.codes(validate_data(self, X, dtype=np.float64, reset=False))]
 
     def codes(self, X: Floats) -> Array:
-        """The index of each predicted class, for rows that are already validated."""
+        """Predict without checking the input, as a booster does in each round.
+
+        Parameters
+        ----------
+        X
+            This is an array of floats that has been checked already.
+
+        Returns
+        -------
+        numpy.ndarray
+            It holds the index in `classes_` of each row's prediction.
+        """
         return self.sides_.take((X[:, self.feature_] > self.threshold_).view(np.int8))
 
     def __sklearn_tags__(self) -> Tags:

@@ -40,19 +40,21 @@ class ActivePerceptron(AdaptiveHalfspaceLearner):
     Parameters
     ----------
     epsilon : float, default=0.001
-        The disagreement with the target to aim for, which sets the number of epochs.
+        It aims at this disagreement with the target, which sets the number of epochs.
     nu : float, default=0.2
-        A bound on the noise rate, at least 0 and below 1/2.
+        It assumes that the noise rate is at most this, which is at least 0 and below 1/2.
     n : int or None, default=None
-        Labels in each epoch on a table. None means 20 d / h^2, and at most 40 for each row.
+        On a table, each epoch uses this many labels. None means 20 d / h^2, and at most 40 for each
+        row.
     band_ratio : float, default=0.4
-        Scales the band, above 0 and below 1.
+        The band's width is proportional to this, which is above 0 and below 1.
     block_ratio : float, default=0.5
-        Scales the number of labels between moves of the band. With 0 it moves after each.
+        The number of labels between moves of the band is proportional to this. With 0 the band
+        moves after each label.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     random_state : int or None, default=None
-        Seeds the choice of a table's rows.
+        This seeds the choice of a table's rows.
 
     Examples
     --------

@@ -25,7 +25,7 @@ class Averaging(HalfspaceLearner):
     Parameters
     ----------
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
 
     Examples
     --------

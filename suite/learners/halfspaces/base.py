@@ -80,7 +80,22 @@ class AdaptiveHalfspaceLearner(HalfspaceLearner):
         """
 
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
-        """Learn a halfspace through the origin from an oracle whose points are isotropic."""
+        """Learn a halfspace through the origin from an oracle.
+
+        Parameters
+        ----------
+        oracle
+            The learner draws from this. Its points must be isotropic, which means that they have
+            mean 0 and variance 1 in every direction.
+        n
+            This sets how much the learner draws. It has the meaning of the learner's own parameter
+            `n`, which is usually the number of examples in each round.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
+        """
         self.check_parameters()
         self.classes_ = np.array([-1, 1], dtype=np.int8)
         self.n_features_in_ = oracle.d

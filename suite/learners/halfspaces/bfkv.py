@@ -43,11 +43,11 @@ class BFKV(BinaryLearner):
     Parameters
     ----------
     epsilon : float, default=0.01
-        The error to aim for, above 0 and below 1.
+        It aims at this error, which is above 0 and below 1.
     nu : float or None, default=None
-        The rate at which labels are flipped. With None, five rates are tried.
+        It assumes that labels are flipped at this rate. With None, five rates are tried.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
 
     Examples
     --------

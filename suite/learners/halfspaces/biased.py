@@ -57,17 +57,18 @@ class ChowLocalization(HalfspaceLearner):
     Parameters
     ----------
     epsilon : float, default=0.001
-        The error to aim for, above 0 and below 1.
+        It aims at this error, which is above 0 and below 1.
     nu : float, default=0.0
-        A bound on the share of corrupted examples, at least 0 and below 1/2.
+        It assumes that at most this share of the examples is corrupted. The share is at least 0 and
+        below 1/2.
     n : int or None, default=None
-        Examples in each round. None means all rows of the table.
+        Each round uses this many examples. None means all rows of the table.
     mass_ratio : float, default=8.0
-        The mass of the thinnest slice, as a multiple of max(nu, epsilon).
+        The thinnest slice holds this many times max(nu, epsilon) of the distribution.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     random_state : int or None, default=None
-        Seeds the rejection sampling.
+        This seeds the rejection sampling.
 
     Examples
     --------
@@ -104,9 +105,19 @@ class ChowLocalization(HalfspaceLearner):
         self._require_noise_rate()
 
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
-        """Learn from an oracle whose clean points are standard Gaussian.
+        """Learn a halfspace, which may have an intercept, from an oracle.
 
-        The halfspace may have an intercept.
+        Parameters
+        ----------
+        oracle
+            The learner draws from this. Its clean points must be standard Gaussian.
+        n
+            Each round takes this many examples.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
         """
         self.check_parameters()
         self.classes_ = np.array([-1, 1], dtype=np.int8)

@@ -31,7 +31,7 @@ class ClusterThreshold(HalfspaceLearner):
     Parameters
     ----------
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin. If not, there is no threshold to move.
+        If True, the boundary may miss the origin. If False, there is no threshold to move.
 
     Examples
     --------

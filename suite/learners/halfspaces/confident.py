@@ -22,7 +22,7 @@ class Cleanlab(HalfspaceLearner):
     Parameters
     ----------
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     """
 
     name = "cleanlab"

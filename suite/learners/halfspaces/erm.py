@@ -28,11 +28,13 @@ class ExactERM(HalfspaceLearner):
     Parameters
     ----------
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     on_inconsistent : {"raise", "best-effort"}, default="raise"
-        Whether too large a search raises TooLargeError, or gives way to the hinge loss.
+        This says what happens if the exact search would be too large. "raise" raises TooLargeError,
+        and "best-effort" minimises the hinge loss in its place.
     solver : {"fast", "sweep", "reference"}, default="fast"
-        The first method that applies, the angular sweep, or the integer program.
+        "fast" takes the first method that applies, "sweep" the sweep over angles, and "reference"
+        the integer program.
 
     Examples
     --------

@@ -30,26 +30,28 @@ class KearnsLi(ValidatedLearner):
     Parameters
     ----------
     estimator : classifier or str, default="max-margin"
-        The learner for noiseless data, or its name.
+        Each run fits this learner, which may assume that there is no noise. A built-in name will
+        do.
     epsilon : float, default=0.1
-        The error to aim for, above 0 and below 1.
+        It aims at this error, which is above 0 and below 1.
     delta : float, default=0.1
-        The allowed probability of missing `epsilon`, above 0 and below 1.
+        It may miss `epsilon` with this probability, which is above 0 and below 1.
     nu : float or None, default=None
-        A bound on opt. None means 1/(n + 1).
+        It assumes that the best hypothesis has at most this error. None means 1/(n + 1).
     n : int or None, default=None
-        Examples in each run. None means 4d/epsilon. A run takes at most a third of a table.
+        Each run uses this many examples. None means 4d/epsilon. A run takes at most a third of a
+        table.
     runs : int or None, default=None
-        The number of runs. None means as many as `delta` and `nu` call for.
+        It makes this many runs. None means as many as `delta` and `nu` call for.
     fit_intercept : bool, default=True
-        Passed on to an estimator that is given by name.
+        This is passed on to an estimator that is given by name.
     on_inconsistent : {"raise", "best-effort"}, default="raise"
-        Whether to raise InconsistentDataError if no run fits its sample, or to halve n and try
-        again.
+        This says what happens if no run fits its sample. "raise" raises InconsistentDataError, and
+        "best-effort" halves `n` and tries again.
     random_state : int or None, default=None
-        Seeds the split of a table, its samples and an estimator that is given by name.
+        This seeds the split of a table, its samples and an estimator that is given by name.
     validate : bool, default=True
-        Whether to choose among the answers on fresh examples. Otherwise the first one is kept.
+        If True, fresh examples choose among the runs' answers. If False, the first answer is kept.
 
     Examples
     --------
@@ -99,7 +101,20 @@ class KearnsLi(ValidatedLearner):
         )
 
     def consistent_fit(self, X: Array, y: Signs) -> Any:
-        """The chapter's oracle: a classifier that fits every example, or None."""
+        """Look for a classifier that fits every example, as each run does.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+        y
+            These are the labels of the rows, each -1 or +1.
+
+        Returns
+        -------
+        object or None
+            It is the fitted classifier, or None if that gets an example wrong.
+        """
         # Many classifiers refuse a sample of one class.
         learner = DummyClassifier() if y.min() == y.max() else self._realizable_learner()
         try:

@@ -17,17 +17,18 @@ class RepeatedL1Regression(ValidatedLearner):
     Parameters
     ----------
     degree : int, default=3
-        The polynomial's degree.
+        The polynomial has this degree.
     epsilon : float, default=0.1
-        The error above opt to aim for.
+        It aims to come within this of the best hypothesis's error.
     delta : float, default=0.1
-        The allowed probability of missing `epsilon`, above 0 and below 1.
+        It may miss `epsilon` with this probability, which is above 0 and below 1.
     n : int or None, default=None
-        Examples in each run. A run takes at most a third of a table, which is what None means.
+        Each run uses this many examples. A run takes at most a third of a table, which is what None
+        means.
     runs : int or None, default=None
-        The number of runs. None means ln(2/delta)/epsilon.
+        It makes this many runs. None means ln(2/delta)/epsilon.
     random_state : int or None, default=None
-        Seeds the split of a table, and its samples.
+        This seeds the split of a table, and its samples.
 
     Examples
     --------

@@ -33,25 +33,27 @@ class FilterTron(HalfspaceLearner):
     Parameters
     ----------
     epsilon : float, default=0.05
-        The error above `nu` to aim for.
+        It aims at an error of `nu` plus this.
     nu : float, default=0.2
-        A bound on the noise rate, at least 0 and below 1/2.
+        It assumes that the noise rate is at most this, which is at least 0 and below 1/2.
     slabs : int, default=10
-        How many nested slabs each step chooses among. With 1 there is no filter.
+        Each step chooses among this many nested slabs around the boundary. With 1 there is no
+        filter.
     steps : int, default=300
-        The number of gradient steps.
+        It takes this many gradient steps.
     first_step : float, default=10.0
-        The size of the first step.
+        The first step has this size.
     last_step : float, default=0.0001
-        The size of the last step.
+        The last step has this size.
     spread : bool, default=True
-        Whether the points get a Forster transform first.
+        If True, the points first get a Forster transform, which spreads their directions evenly.
     keep : {"best", "last"}, default="best"
-        Whether to return the iterate with the fewest training errors, or the last.
+        With "best" it returns the iterate with the fewest training errors, and with "last" the last
+        one.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     random_state : int or None, default=None
-        Seeds the start and the batches.
+        This seeds the start and the batches.
 
     Examples
     --------
@@ -145,17 +147,17 @@ class LeakyDecisionList(BinaryLearner):
     Parameters
     ----------
     epsilon : float, default=0.05
-        The error above `nu` to aim for.
+        It aims at an error of `nu` plus this.
     nu : float, default=0.2
-        A bound on the noise rate, at least 0 and below 1/2.
+        It assumes that the noise rate is at most this, which is at least 0 and below 1/2.
     steps : int, default=100
-        Gradient steps for each rule.
+        Each rule is found in this many gradient steps.
     step_size : float, default=1.0
-        The size of each step.
+        Each step has this size.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     random_state : int or None, default=None
-        Seeds the batches.
+        This seeds the batches.
 
     Examples
     --------

@@ -20,19 +20,20 @@ class PolynomialLocalization(Localization):
     Parameters
     ----------
     degree : int, default=3
-        The polynomial's degree.
+        The polynomial has this degree.
     epsilon : float, default=0.001
-        The error to aim for, which sets the number of rounds.
+        It aims at this error, which sets the number of rounds.
     n : int or None, default=None
-        Examples in each round. None means all rows of the table.
+        Each round uses this many examples. None means all rows of the table.
     band_ratio : float, default=1.1
-        The band's half-width, as a multiple of the round's angle.
+        The band reaches this many times the round's angle to each side of the boundary.
     hinge_ratio : float, default=0.25
-        The scale of the hinge loss, as a multiple of the band's half-width.
+        The hinge loss reaches 0 at this many times the band's half-width.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     solver : {"fast", "reference"}, default="fast"
-        Our own solver, or a general-purpose one on the program as it is stated.
+        "fast" is pacbench's own solver. "reference" gives the program, as the source states it, to
+        a general-purpose solver.
 
     Examples
     --------

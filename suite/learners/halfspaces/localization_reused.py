@@ -14,9 +14,9 @@ class ReusedLocalization(HalfspaceLearner):
     Parameters
     ----------
     epsilon : float, default=0.001
-        The error to aim for, which sets the most rounds.
+        It aims at this error, which limits the number of rounds.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     """
 
     name = "localization-reused"

@@ -24,13 +24,13 @@ class MarginActive(AdaptiveHalfspaceLearner):
     Parameters
     ----------
     epsilon : float, default=0.001
-        The error to aim for, which sets the number of rounds.
+        It aims at this error, which sets the number of rounds.
     n : int or None, default=None
-        Examples in each round. None means all rows of the table.
+        Each round uses this many examples. None means all rows of the table.
     band_ratio : float, default=0.5
-        The band's half-width in round k, as a multiple of pi / 2^k.
+        In round k, the band reaches this many times pi / 2^k to each side of the boundary.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     on_inconsistent : {"raise", "best-effort"}, default="raise"
         Whether data that are not separable raise InconsistentDataError, or get the least total
         violation.

@@ -29,19 +29,19 @@ class NonconvexSGD(AdaptiveHalfspaceLearner):
     Parameters
     ----------
     epsilon : float, default=0.01
-        The error to aim for, which sets the narrowest sigmoid.
+        It aims at this error, which sets the width of the narrowest sigmoid.
     nu : float, default=0.2
-        A bound on the noise rate, at least 0 and below 1/2.
+        It assumes that the noise rate is at most this, which is at least 0 and below 1/2.
     n : int or None, default=None
-        Examples in each stage. None means all rows of the table.
+        Each stage uses this many examples. None means all rows of the table.
     step_ratio : float, default=12.0
-        Scales the step size.
+        The size of each step is proportional to this.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     random_state : int or None, default=0
-        Seeds the order of the examples.
+        This seeds the order of the examples.
     staged : bool, default=True
-        Whether the width shrinks from stage to stage. Otherwise every stage has the narrowest
+        If True, the sigmoid narrows from stage to stage. If False, every stage has the narrowest
         width, and steps of that width over √n, as in the paper.
 
     Examples

@@ -56,13 +56,13 @@ class OutlierAveraging(AdaptiveHalfspaceLearner):
     Parameters
     ----------
     epsilon : float, default=0.01
-        The error to aim for. No point gets more than 1/epsilon times its share of the weight.
+        It aims at this error. No point gets more than 1/epsilon times its share of the weight.
     n : int or None, default=None
-        The number of examples. None means all rows of the table.
+        It uses this many examples. None means all rows of the table.
     rounds : int, default=500
-        The most rounds of boosting.
+        Boosting runs for at most this many rounds.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
 
     Examples
     --------

@@ -22,18 +22,20 @@ class Perspectron(HalfspaceLearner):
     Parameters
     ----------
     nu : float, default=0.1
-        A bound on the probability of a flip, at least 0 and below 1/2.
+        It assumes that each label is flipped with at most this probability, which is at least 0 and
+        below 1/2.
     margin : float, default=0.1
-        The least distance of a row from the true boundary, over the length of the longest row.
+        It assumes that no row is nearer to the true boundary than this share of the longest row's
+        length.
     n_candidates : int, default=32
-        The most iterates that are compared.
+        At most this many iterates are compared, and the best of them is kept.
     reweight : bool, default=True
-        Whether to divide by |w·x| + margin. Without that it descends the leaky loss, which is
-        right only under random classification noise.
+        If True, each step is divided by |w·x| + margin. Without that it descends the leaky loss,
+        which is right only under random classification noise.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     random_state : int or None, default=None
-        Seeds the shuffle.
+        This seeds the shuffle.
 
     Examples
     --------

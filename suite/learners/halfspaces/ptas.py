@@ -27,15 +27,16 @@ class StripPolynomial(BinaryLearner):
     Parameters
     ----------
     degree : int, default=3
-        The polynomial's degree. With 0 there is none.
+        The polynomial has this degree. With 0 there is no polynomial.
     epsilon : float, default=0.001
-        The finest accuracy that localization aims for, and the least guess at opt.
+        Localization aims at no smaller error than this. It is also the least guess at opt.
     nu : float, default=0.0
-        A guess at opt. With 0, the halfspace's own error serves.
+        This is a guess at opt, the best halfspace's error. With 0, the fitted halfspace's own error
+        serves.
     strip_ratio : float, default=12.0
-        The strip's half-width in standard deviations, as a multiple of that guess.
+        The strip's half-width, in standard deviations, is this many times the guess at opt.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
 
     Examples
     --------
@@ -73,7 +74,21 @@ class StripPolynomial(BinaryLearner):
         self._require_noise_rate()
 
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
-        """Learn from an oracle of isotropic points, with n labels a round and n in the strip."""
+        """Learn from an oracle.
+
+        Parameters
+        ----------
+        oracle
+            The learner draws from this. Its points must have mean 0 and variance 1 in every
+            direction.
+        n
+            Each round of localization takes this many labels, and so does the strip.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
+        """
         self.check_parameters()
         self.classes_ = np.array([-1, 1], dtype=np.int8)
         self.n_features_in_ = oracle.d

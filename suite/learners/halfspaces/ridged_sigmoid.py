@@ -20,7 +20,7 @@ class RidgedSigmoid(HalfspaceLearner):
     Parameters
     ----------
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
 
     Examples
     --------

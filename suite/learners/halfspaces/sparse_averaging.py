@@ -16,9 +16,9 @@ class SparseAveraging(Averaging):
     Parameters
     ----------
     sparsity : int, default=10
-        The most weights that are not 0.
+        At most this many weights are not 0.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
 
     Examples
     --------

@@ -33,15 +33,15 @@ class TsybakovActive(AdaptiveHalfspaceLearner):
     Parameters
     ----------
     epsilon : float, default=0.01
-        The excess error to aim for, which sets the last band.
+        It aims at this excess error, which sets the width of the last band.
     kappa : float, default=1.0
-        The exponent of the noise, above 0 and below 8.
+        It assumes Tsybakov noise with this exponent, which is above 0 and below 8.
     n : int or None, default=None
-        Examples in the last round. None means all rows of the table, in every round.
+        The last round uses this many examples. None means all rows of the table, in every round.
     band_ratio : float, default=6.0
-        The last band's half-width, as a multiple of epsilon^(1/(1 + kappa)).
+        The last band's half-width is this many times epsilon^(1/(1 + kappa)).
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
 
     Examples
     --------

@@ -19,11 +19,12 @@ class UnbiasedLeastSquares(HalfspaceLearner):
     Parameters
     ----------
     rho_plus : float, default=0.0
-        The probability that a row of `classes_[1]` has the other label.
+        It assumes that a row of `classes_[1]` has the other label with this probability.
     rho_minus : float, default=0.0
-        The same for `classes_[0]`. The two rates add up to less than 1.
+        It assumes that a row of `classes_[0]` has the other label with this probability. The two
+        rates add up to less than 1.
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
 
     Examples
     --------

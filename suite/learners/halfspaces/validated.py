@@ -49,7 +49,20 @@ class ValidatedLearner(BinaryLearner):
         self._require_count("runs", optional=True)
 
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
-        """Learn from independent samples."""
+        """Learn from an oracle, with a fresh sample for each run.
+
+        Parameters
+        ----------
+        oracle
+            The learner draws its points and labels from this.
+        n
+            Each run takes this many examples.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
+        """
         self.check_parameters()
         self.classes_ = np.array([-1, 1], dtype=np.int8)
         self.n_features_in_ = oracle.d

@@ -27,7 +27,20 @@ class OnlineLearner(RowLearner):
     mistakes_: int
 
     def start(self, n_features: int, classes: Any = (0, 1)) -> Self:
-        """Begin with no example seen, for a caller that wants a prediction before any label."""
+        """Begin with no example seen, so that `predict` works before any label has come.
+
+        Parameters
+        ----------
+        n_features
+            Each row will have this many features.
+        classes
+            These are the two labels that can occur.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
+        """
         self.check_parameters()
         if n_features < 1:
             raise InputError(f"n_features must be at least 1, got {n_features}")
@@ -39,12 +52,44 @@ class OnlineLearner(RowLearner):
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
-        """Go on with these rows. The first call needs `classes`, unless its y tells both."""
+        """Go on learning from further rows, in their order.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+        y
+            These are the labels of the rows.
+        classes
+            These are the two labels that can occur. The first call needs them, unless its `y` has
+            both.
+
+        Returns
+        -------
+        self
+            The learner returns itself.
+        """
         self.play(X, y, classes)
         return self
 
     def play(self, X: Any, y: Any, classes: Any = None) -> Array:
-        """Like `partial_fit`, but returns for each row whether it was predicted wrongly."""
+        """Learn as `partial_fit` does, and report the mistakes.
+
+        Parameters
+        ----------
+        X
+            Each row is a point, and each column a feature.
+        y
+            These are the labels of the rows.
+        classes
+            These are the two labels that can occur. The first call needs them, unless its `y` has
+            both.
+
+        Returns
+        -------
+        numpy.ndarray
+            It is True for each row that was predicted wrongly before its label was learnt.
+        """
         self.check_parameters()
         first = not hasattr(self, "mistakes_")
         with self._all_or_nothing():

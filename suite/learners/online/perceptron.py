@@ -26,13 +26,13 @@ class Perceptron(OnlineLearner):
     Parameters
     ----------
     fit_intercept : bool, default=True
-        Whether the boundary may miss the origin.
+        If True, the boundary may miss the origin. If False, it passes through it.
     n_passes : int, default=1
-        The most passes that `fit` makes. It stops after one without a mistake.
+        `fit` passes over the rows at most this many times. It stops after a pass without a mistake.
     shuffle : bool, default=True
-        Whether each pass of `fit` takes the rows in a random order.
+        If True, each pass of `fit` takes the rows in a random order.
     random_state : int or None, default=0
-        Seeds that order.
+        This seeds the order of the rows.
 
     Examples
     --------

@@ -26,17 +26,17 @@ class OnlineToPAC(WrappingLearner):
     Parameters
     ----------
     estimator : classifier or str, default="perceptron"
-        A learner with `partial_fit`, or its name.
+        This is the online learner, which needs `partial_fit`. A built-in name will do.
     mistake_bound : int or None, default=None
-        The most mistakes that it can make, if that is known.
+        The online learner makes at most this many mistakes. Leave it out if that is not known.
     epsilon : float, default=0.05
-        The error to aim for, above 0 and below 1.
+        It aims at this error, which is above 0 and below 1.
     delta : float, default=0.1
-        The allowed probability of missing `epsilon`, above 0 and below 1.
+        It may miss `epsilon` with this probability, which is above 0 and below 1.
     n : int or None, default=None
-        The most examples to draw. None means as many as the table has rows.
+        It draws at most this many examples. None means as many as the table has rows.
     random_state : int or None, default=None
-        Seeds the resampling and the inner learner.
+        This seeds the resampling and the inner learner.
 
     Examples
     --------

@@ -25,7 +25,8 @@ class WeightedMajority(OnlineBitLearner):
     Parameters
     ----------
     beta : float, default=0.5
-        The factor on a wrong expert's weight, above 0 and below 1.
+        An expert's weight is multiplied by this each time that it is wrong. It is above 0 and below
+        1.
     binarize : float or None, default=None
         Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
 
@@ -79,11 +80,12 @@ class RandomizedWeightedMajority(Randomized, WeightedMajority):
     Parameters
     ----------
     beta : float, default=0.5
-        The factor on a wrong expert's weight, above 0 and below 1.
+        An expert's weight is multiplied by this each time that it is wrong. It is above 0 and below
+        1.
     binarize : float or None, default=None
         Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
     random_state : int or None, default=None
-        Seeds the predictions that it makes while it learns.
+        This seeds the predictions that it makes while it learns.
 
     Examples
     --------

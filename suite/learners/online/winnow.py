@@ -136,7 +136,7 @@ class UnboundedWinnow(Winnow):
     Parameters
     ----------
     max_active : int or None, default=None
-        The most ones in a row. None means the width.
+        It assumes that a row has at most this many ones. None means the number of columns.
     binarize : float or None, default=None
         Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
 
@@ -201,13 +201,13 @@ class RandomizedWinnow(Randomized, Winnow):
     Parameters
     ----------
     relevant : int, default=1
-        The number of bits in the target disjunction.
+        It assumes that the target is an OR of this many bits.
     alpha : float, default=2.0
-        The factor of an update, above 1.
+        An update multiplies or divides a weight by this, which is above 1.
     binarize : float or None, default=None
         Values above this are read as 1, and the others as 0. With None, only 0 and 1 are accepted.
     random_state : int or None, default=None
-        Seeds the predictions that it makes while it learns.
+        This seeds the predictions that it makes while it learns.
     """
 
     name = "randomized-winnow"

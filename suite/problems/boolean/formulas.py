@@ -99,7 +99,25 @@ class Formula(WithRarePoints):
 
 @dataclass(frozen=True, eq=False)
 class CNF(Formula):
-    """Boolean: an AND of clauses of k literals each."""
+    """Boolean: an AND of clauses of k literals each.
+
+    Parameters
+    ----------
+    d
+        Each point has this many bits.
+    noise
+        This is "none", or "rcn" to flip labels at random.
+    nu
+        Under "rcn", each label is flipped with this probability.
+    rare
+        The points that are hard to learn share this much probability. By default it is 4 times
+        epsilon.
+    marginal
+        With "uniform", all points are equally likely. With "neighbourhood", the points within `k`
+        flipped bits of one random point share the probability `rare`, and that point has the rest.
+    k
+        Each clause is an OR of this many variables or their negations.
+    """
 
     name = "cnf"
     k: int = 3
@@ -110,7 +128,25 @@ class CNF(Formula):
 
 @dataclass(frozen=True, eq=False)
 class Conjunction(CNF):
-    """Boolean: an AND of half of the d variables, or of their negations."""
+    """Boolean: an AND of half of the d variables, or of their negations.
+
+    Parameters
+    ----------
+    d
+        Each point has this many bits.
+    noise
+        This is "none", or "rcn" to flip labels at random.
+    nu
+        Under "rcn", each label is flipped with this probability.
+    rare
+        The points that are hard to learn share this much probability. By default it is 4 times
+        epsilon.
+    marginal
+        With "uniform", all points are equally likely. With "neighbourhood", the points within `k`
+        flipped bits of one random point share the probability `rare`, and that point has the rest.
+    k
+        This has to be 1. The problem `cnf` takes larger values.
+    """
 
     name = "conjunction"
     k: int = 1
@@ -123,7 +159,25 @@ class Conjunction(CNF):
 
 @dataclass(frozen=True, eq=False)
 class DNF(Formula):
-    """Boolean: an OR of k terms, on disjoint variables."""
+    """Boolean: an OR of k terms, on disjoint variables.
+
+    Parameters
+    ----------
+    d
+        Each point has this many bits.
+    noise
+        This is "none", or "rcn" to flip labels at random.
+    nu
+        Under "rcn", each label is flipped with this probability.
+    rare
+        The points that are hard to learn share this much probability. By default it is 4 times
+        epsilon.
+    marginal
+        With "uniform", all points are equally likely. With "neighbourhood", the points within `k`
+        flipped bits of one random point share the probability `rare`, and that point has the rest.
+    k
+        The formula has this many terms, each of which is an AND.
+    """
 
     name = "dnf"
     k: int = 3
@@ -134,7 +188,25 @@ class DNF(Formula):
 
 @dataclass(frozen=True, eq=False)
 class DecisionList(Formula):
-    """Boolean: a list of rules, each with a term of up to k literals and a random output."""
+    """Boolean: a list of rules, each with a term of up to k literals and a random output.
+
+    Parameters
+    ----------
+    d
+        Each point has this many bits.
+    noise
+        This is "none", or "rcn" to flip labels at random.
+    nu
+        Under "rcn", each label is flipped with this probability.
+    rare
+        The points that are hard to learn share this much probability. By default it is 4 times
+        epsilon.
+    marginal
+        With "uniform", all points are equally likely. With "neighbourhood", the points within `k`
+        flipped bits of one random point share the probability `rare`, and that point has the rest.
+    k
+        Each rule tests at most this many bits.
+    """
 
     name = "decision-list"
 
@@ -147,7 +219,19 @@ class DecisionList(Formula):
 
 @dataclass(frozen=True, eq=False)
 class Parity(BooleanProblem):
-    """Boolean: the parity of k random variables, on uniform bits."""
+    """Boolean: the parity of k random variables, on uniform bits.
+
+    Parameters
+    ----------
+    d
+        Each point has this many bits.
+    noise
+        This is "none", or "rcn" to flip labels at random.
+    nu
+        Under "rcn", each label is flipped with this probability.
+    k
+        The label depends on this many bits, and at most 16.
+    """
 
     name = "parity"
     d: int = 6
@@ -161,7 +245,22 @@ class Parity(BooleanProblem):
 
 @dataclass(frozen=True, eq=False)
 class Disjunction(WithRarePoints):
-    """Boolean: an OR of r variables, each of which shows alone in one rare point."""
+    """Boolean: an OR of r variables, each of which shows alone in one rare point.
+
+    Parameters
+    ----------
+    d
+        Each point has this many bits.
+    noise
+        This is "none", or "rcn" to flip labels at random.
+    nu
+        Under "rcn", each label is flipped with this probability.
+    rare
+        The points that are hard to learn share this much probability. By default it is twice
+        epsilon.
+    r
+        The label depends on this many bits.
+    """
 
     name = "disjunction"
     rare_per_epsilon = 2
@@ -178,6 +277,17 @@ class Colouring(BooleanProblem):
     """Boolean: points that three terms fit only by colouring a graph of d vertices.
 
     The points come in turn and not at random, so `size` of them are the whole graph.
+
+    Parameters
+    ----------
+    d
+        The graph has this many vertices, and each point has a bit for each.
+    noise
+        This is "none", or "rcn" to flip labels at random.
+    nu
+        Under "rcn", each label is flipped with this probability.
+    degree
+        A vertex has this many neighbours on average.
     """
 
     name = "colouring"

@@ -16,11 +16,22 @@ MAX_REJECTED_NUMBERS = 2**33
 
 
 class Marginal(ABC):
-    """A distribution of points. It may depend on the frame, so as to be hard for its target."""
+    """The base class of distributions of points.
+
+    Parameters
+    ----------
+    frame
+        This describes the trial's target, so that a distribution can be made hard for it. The
+        dimension is kept as `self.d`.
+
+    Attributes
+    ----------
+    options : tuple of str
+        These parameters of the problem are passed to `__init__` by name.
+    """
 
     name: ClassVar[str]
     log_concave: ClassVar[bool] = True
-    # Keys of the problem that are passed to __init__ by name.
     options: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, frame: Frame) -> None:
@@ -29,21 +40,70 @@ class Marginal(ABC):
 
     @classmethod
     def known_margin(cls, d: int, options: Mapping[str, Any]) -> float | None:
-        """A margin that a learner may be told, as a share of the longest point's length."""
+        """Give the margin that a learner may be told, if the distribution has one.
+
+        Parameters
+        ----------
+        d
+            Each point has this many coordinates.
+        options
+            These are the parameters of the problem.
+
+        Returns
+        -------
+        float or None
+            It is the least distance of a point from the boundary, as a share of the longest point's
+            length. By default there is none.
+        """
         return None
 
     @abstractmethod
     def sample(self, n: int, rng: np.random.Generator) -> Floats:
-        """n independent points."""
+        """Draw independent points. A subclass must define this.
+
+        Parameters
+        ----------
+        n
+            This many points are wanted.
+        rng
+            All random numbers must come from this generator.
+
+        Returns
+        -------
+        numpy.ndarray
+            It has n rows and d columns.
+        """
 
     def support(self) -> tuple[Floats, Floats] | None:
-        """Every point that it can give, with its mass, if there are few enough to list."""
+        """List every point that the distribution can give, if there are few enough.
+
+        Returns
+        -------
+        tuple or None
+            It holds the points and their probabilities. By default it is None.
+        """
         return None
 
     def sample_band(self, n: int, band: Band, rng: np.random.Generator) -> tuple[Floats, int]:
-        """n points of the band, and the number of draws up to and including the last of them.
+        """Draw points that lie in a band.
 
         A band that is known to be empty gives no point, and costs the n draws that found none.
+
+        Parameters
+        ----------
+        n
+            This many points are wanted.
+        band
+            Only points inside this band are kept.
+        rng
+            All random numbers must come from this generator.
+
+        Returns
+        -------
+        X : numpy.ndarray
+            Each row is a point of the band.
+        draws : int
+            This counts the draws up to and including the last of those points.
         """
         if (support := self.support()) is None:
             return self._by_rejection(n, band, rng)

@@ -37,7 +37,11 @@ class Discrete(Marginal):
 class Shattered(Discrete):
     """The d unit vectors, which halfspaces label in every way: the lower bounds' instance.
 
-    The first has mass 1 - `rest`, and the others share `rest`. By default all are equally likely.
+    Parameters
+    ----------
+    rest
+        The first point has probability 1 - rest, and the others share the rest. By default all are
+        equally likely.
     """
 
     name = "shattered"
@@ -65,6 +69,11 @@ class LongServedio(Discrete):
 
     They are (1, 0), (m, -m) twice and (m, 5m), for the `margin` m, with the target as first axis.
     Each is joined by its negative, so that both labels occur; that changes no loss of y w·x.
+
+    Parameters
+    ----------
+    margin
+        This is m, the distance of the nearest points from the true boundary.
     """
 
     name = "long-servedio"
@@ -91,6 +100,11 @@ class Lopsided(Discrete):
 
     For the `margin` m, with the target as first axis, they are the unit vector (m, √(1 - m²)) and,
     three times as often, (m, -m). Each is joined by its negative.
+
+    Parameters
+    ----------
+    margin
+        This is m, the distance of the nearest points from the true boundary.
     """
 
     name = "lopsided"

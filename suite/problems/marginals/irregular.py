@@ -46,6 +46,11 @@ class TinyMargin(Marginal):
     """Gaussian along the boundary, at a log-uniform distance from it between `margin` and 1.
 
     Each factor of 10 in distance holds the same mass, so no linear map gives the points a margin.
+
+    Parameters
+    ----------
+    margin
+        No point is nearer to the true boundary than this, which is at least 1e-8.
     """
 
     name = "tiny-margin"

@@ -32,9 +32,17 @@ class ListedPoint(Record, frozen=True):
 class Listed(Discrete):
     """Listed points and their negatives, as `attack --marginal any` finds them.
 
-    The coordinates are turned so that the first is the target and the second its side. Those that
-    a point lacks are 0. With a `spread`, each point is a clump of 512, whose coordinates differ
-    from its own by up to that share.
+    The coordinates are turned so that the first is the target and the second its side. Those that a
+    point lacks are 0.
+
+    Parameters
+    ----------
+    points
+        Each entry of this list is a dictionary, with the coordinates `x`, a `weight` and optionally
+        its share of the `noise`.
+    spread
+        If this is above 0, each point is a clump of 512, whose coordinates differ from its own by
+        up to this share.
     """
 
     name = "listed"

@@ -46,18 +46,39 @@ def require_positive(noise: str, option: str, value: Any) -> float:
 
 
 class Noise(ABC):
-    """Flips the label at x with probability `flip_probability(x)`."""
+    """The base class of noises. It flips the label at x with probability `flip_probability(x)`.
+
+    pacbench makes one for each trial. A subclass sets the class attributes below where it differs.
+
+    Parameters
+    ----------
+    nu
+        This is the noise rate. Unless the noise is adversarial, no flip probability may exceed it.
+    marginal
+        The points come from this distribution. Its `Frame` is kept as `self.frame`.
+    streams
+        The noise takes its random numbers from these generators.
+
+    Attributes
+    ----------
+    adversarial : bool
+        If True, flip probabilities may reach 1. Then `nu` is a budget that stands in for opt, and
+        epsilon bounds the disagreement with the target.
+    takes_nu : bool
+        If False, the user gives no `nu`, and the subclass passes its own largest probability.
+    min_d : int
+        The noise needs at least this many dimensions.
+    options : tuple of str
+        These parameters of the problem are passed to `__init__` by name.
+    """
 
     name: ClassVar[str]
-    # Against an adversary nu is a budget that stands in for opt, and epsilon bounds the
-    # disagreement.
     adversarial: ClassVar[bool] = False
     family: ClassVar[Family] = Family.BOUNDED
     # A noise that takes no nu sets its own ceiling on a flip, and says what a learner may be told.
     takes_nu: ClassVar[bool] = True
     told: Mapping[str, float] = {}
     min_d: ClassVar[int] = 1
-    # Keys of the problem that are passed to __init__ by name.
     options: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, nu: float, marginal: Marginal, streams: Streams) -> None:
@@ -68,7 +89,18 @@ class Noise(ABC):
 
     @abstractmethod
     def flip_probability(self, X: Floats) -> Floats | float:
-        """For each point, or for all at once."""
+        """Say how likely each label is to be flipped. A subclass must define this.
+
+        Parameters
+        ----------
+        X
+            Each row is a point.
+
+        Returns
+        -------
+        numpy.ndarray or float
+            It holds one probability for each point, or one for them all.
+        """
 
     @property
     def opt_is_exact(self) -> bool:
@@ -76,13 +108,31 @@ class Noise(ABC):
         return self.opt() is not None
 
     def opt(self) -> float | None:
-        """The target's error, or None if it has to be estimated."""
+        """Give the error of the target under this noise, if it is known.
+
+        Returns
+        -------
+        float or None
+            None, the default, has pacbench estimate it.
+        """
         return None
 
     def sample(self, n: int, band: Band | None) -> Sample:
-        """What the oracle hands out.
+        """Draw the noisy examples that the oracle hands out.
 
         A noise that moves points or watches the band overrides this.
+
+        Parameters
+        ----------
+        n
+            The learner asked for this many points.
+        band
+            The learner wants only points inside this band, or any points if it is None.
+
+        Returns
+        -------
+        Sample
+            It holds the points, their noisy labels, and the number of draws that they took.
         """
         X, draws = self.clean_points(n, band)
         y = signs(self.frame.along(X))
@@ -108,7 +158,22 @@ class Noise(ABC):
         return flips
 
     def clean_points(self, n: int, band: Band | None) -> tuple[Floats, int]:
-        """Points of the marginal, or of this band of it, and the draws that they took."""
+        """Draw points from the marginal, for use in `sample`.
+
+        Parameters
+        ----------
+        n
+            This many points are wanted.
+        band
+            Only points inside this band are kept, or all if it is None.
+
+        Returns
+        -------
+        X : numpy.ndarray
+            Each row is a point.
+        draws : int
+            It took this many draws to get them.
+        """
         rng = self.streams("points")
         return (
             (self.marginal.sample(n, rng), n)
@@ -118,7 +183,11 @@ class Noise(ABC):
 
 
 class PlanarNoise(Noise):
-    """A noise that depends on two coordinates of the frame, so errors come from quadrature."""
+    """A noise that depends only on a point's coordinates `along` and `across` in the `Frame`.
+
+    On a spherical marginal, errors under it are integrated and not sampled, which is faster and
+    finer. It takes the parameters of `Noise`.
+    """
 
     # False once a subclass flips by something other than the two coordinates.
     planar: ClassVar[bool] = True
@@ -140,7 +209,20 @@ class PlanarNoise(Noise):
 
     @abstractmethod
     def flip_in_plane(self, along: Floats, across: Floats) -> Floats | float:
-        """The flip probability at these coordinates of the frame."""
+        """Say how likely each label is to be flipped. A subclass must define this.
+
+        Parameters
+        ----------
+        along
+            This holds each point's signed distance to the true boundary.
+        across
+            This holds each point's position along the boundary.
+
+        Returns
+        -------
+        numpy.ndarray or float
+            It holds one probability for each point, or one for them all.
+        """
 
     def flip_probability(self, X: Floats) -> Floats | float:
         return self.flip_in_plane(self.frame.along(X), self.frame.across(X))

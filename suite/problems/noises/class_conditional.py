@@ -11,7 +11,15 @@ from suite.problems.streams import Streams
 
 
 class ClassConditionalNoise(PlanarNoise):
-    """Positive labels are flipped with probability `rho_plus`, negative ones with `rho_minus`."""
+    """Positive labels are flipped with probability `rho_plus`, negative ones with `rho_minus`.
+
+    Parameters
+    ----------
+    rho_plus
+        A label of +1 is flipped with this probability, which is below 1/2.
+    rho_minus
+        A label of -1 is flipped with this probability, which is below 1/2.
+    """
 
     name = "class-conditional"
     family = Family.CLASS_CONDITIONAL

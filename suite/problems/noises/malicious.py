@@ -87,6 +87,11 @@ class SpikeAttack(Planting):
     """Malicious noise: a share nu of the draws is one boundary point of norm √d, labelled +1.
 
     It passes any test of a point's norm, but not a test of the variance in its direction.
+
+    Parameters
+    ----------
+    radius
+        If it is given, the planted point has this norm in place of the usual one.
     """
 
     name = "malicious-spike"
@@ -125,7 +130,13 @@ def _first_kept(n: int, discarded: int, dirty: int, rng: np.random.Generator) ->
 
 
 class SubtleAttack(SpikeAttack):
-    """Malicious noise: the spike at norm 1/√nu, which passes a spectral filter."""
+    """Malicious noise: the spike at norm 1/√nu, which passes a spectral filter.
+
+    Parameters
+    ----------
+    radius
+        If it is given, the planted point has this norm in place of the usual one.
+    """
 
     name = "malicious-subtle"
 
@@ -138,6 +149,11 @@ class BandAttack(SpikeAttack):
 
     Every dirty draw lands in the band, so the narrower the band, the dirtier. Without one, this is
     the spike.
+
+    Parameters
+    ----------
+    radius
+        If it is given, the planted point has this norm in place of the usual one.
     """
 
     name = "malicious-band"
@@ -149,6 +165,12 @@ class BandAttack(SpikeAttack):
 
 
 class SubtleBandAttack(BandAttack, SubtleAttack):
-    """Malicious noise: follows the band, at the norm that only doubles one variance there."""
+    """Malicious noise: follows the band, at the norm that only doubles one variance there.
+
+    Parameters
+    ----------
+    radius
+        If it is given, the planted point has this norm in place of the usual one.
+    """
 
     name = "malicious-band-subtle"

@@ -11,7 +11,13 @@ from suite.problems.streams import Streams
 
 
 class NearNoise(PlanarNoise):
-    """Massart noise: labels within `width` of the boundary are flipped with probability nu."""
+    """Massart noise: labels within `width` of the boundary are flipped with probability nu.
+
+    Parameters
+    ----------
+    width
+        Only points within this distance of the true boundary can be flipped.
+    """
 
     name = "massart-near"
     options = ("width",)
@@ -35,7 +41,13 @@ class NearNoise(PlanarNoise):
 
 
 class FarNoise(NearNoise):
-    """Massart noise: labels beyond `width` from the boundary are flipped with probability nu."""
+    """Massart noise: labels beyond `width` from the boundary are flipped with probability nu.
+
+    Parameters
+    ----------
+    width
+        Only points further than this from the true boundary can be flipped.
+    """
 
     name = "massart-far"
     _near = False

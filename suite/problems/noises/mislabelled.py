@@ -9,7 +9,13 @@ from suite.problems.noises.malicious import SubtleAttack
 
 
 class MislabelledAttack(SubtleAttack):
-    """Malicious noise: the subtle spike, turned 45 degrees into the negative side."""
+    """Malicious noise: the subtle spike, turned 45 degrees into the negative side.
+
+    Parameters
+    ----------
+    radius
+        If it is given, the planted point has this norm in place of the usual one.
+    """
 
     name = "malicious-mislabelled"
 

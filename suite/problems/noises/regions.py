@@ -63,6 +63,12 @@ class RegionNoise(PlanarNoise):
     """Massart noise in listed regions, as `attack` finds them.
 
     Where regions overlap the last one counts, and outside all of them no label is flipped.
+
+    Parameters
+    ----------
+    regions
+        Each entry of this list is a dictionary, whose `noise` is the flip probability as a share of
+        nu. The ranges `angle`, `radius` and `distance`, and the true `label`, say where it applies.
     """
 
     name = "massart-regions"

@@ -19,9 +19,15 @@ def default_angle(nu: float) -> float:
 class SectorNoise(PlanarNoise):
     """Massart noise: labels are flipped with probability nu, except in two opposite sectors.
 
-    Measured from the target, the clean sectors run from `angle`/2 to a right angle. On the unit
-    disc, the unit vector at `angle` has less hinge loss than the target once sin(angle/2) < nu/(1 -
-    nu). The default makes that sine half of its limit, where the advantage is largest.
+    On the unit disc, the unit vector at `angle` has less hinge loss than the target once
+    `sin(angle/2) < nu/(1 - nu)`.
+
+    Parameters
+    ----------
+    angle
+        Measured from the target in radians, the clean sectors run from half of this angle to a
+        right angle. The default makes the sine above half of its limit, where the advantage is
+        largest.
     """
 
     name = "massart-hinge"

@@ -19,6 +19,12 @@ class TsybakovNoise(PlanarNoise):
 
     A is 1/4 in two opposite quadrants and 1/2 in the others. With one A everywhere the noise would
     be symmetric about the target, and Averaging would do.
+
+    Parameters
+    ----------
+    kappa
+        The larger this exponent is, the wider is the zone around the boundary in which labels are
+        nearly coin flips.
     """
 
     name = "tsybakov"

@@ -43,8 +43,16 @@ _OVERFLOW = Wedge(start=0, end=_NARROWEST)
 class WedgesAdversary(LabelAdversary):
     """Adversarial labels in listed wedges, as `attack` finds them.
 
-    The wedges grow or shrink together, each from its start, until their mass is nu. So no list
-    can overspend. With `follows_band` it spends in the learner's band, as `adversarial-band` does.
+    The wedges grow or shrink together, each from its start, until their mass is nu. So no list can
+    overspend.
+
+    Parameters
+    ----------
+    wedges
+        Each entry of this list is a dictionary with the angles `start` and `end`, in units of 180
+        nu degrees from the true boundary. It may also give a range `radius` and a true `label`.
+    follows_band
+        If True, the budget is spent in the learner's band, as `adversarial-band` does.
     """
 
     name = "adversarial-wedges"

@@ -15,7 +15,19 @@ _ROUNDS_OF_A_PHASE = 200
 
 @dataclass(frozen=True, eq=False)
 class Experts(OnlineProblem):
-    """Stream: the advice of d experts, of whom the best makes about m mistakes."""
+    """Stream: the advice of d experts, of whom the best makes about m mistakes.
+
+    Parameters
+    ----------
+    d
+        This many experts give advice in each round.
+    m
+        The best expert makes about this many mistakes.
+    stream
+        With "random", one expert is good and the others err at random. With "drifting", the good
+        one changes three times. With "adversarial", the truth is the opposite of each prediction of
+        the learner. With "coin flips", no expert knows anything.
+    """
 
     name = "experts"
 
@@ -55,8 +67,23 @@ class Experts(OnlineProblem):
 class DisjunctionStream(OnlineProblem):
     """Stream: rows of d bits, labelled by an OR of r of them.
 
-    The random stream has `flipped` wrong labels. In the drifting ones, variables join the target
-    `additions` times in all. With `signed`, the learner gets the bits as -1 and +1.
+    Parameters
+    ----------
+    d
+        Each row has this many bits. In the unbounded stream, it has at most this many ones.
+    r
+        The label depends on this many bits.
+    stream
+        With "random" the rows are random, and with "adversarial" they are chosen so that the
+        learner errs. "unit vectors" shows each relevant bit alone, and "Hadamard" shows the rows of
+        a Hadamard matrix. With "drifting" the target changes over time, and with "burial" it
+        changes so as to hurt Winnow. "unbounded" has sparse rows over 2^62 attributes.
+    flipped
+        This many labels of the random stream are wrong.
+    additions
+        In the streams "drifting" and "burial", variables join the target this many times in all.
+    signed
+        If True, the learner gets the bits as -1 and +1.
     """
 
     name = "disjunction-stream"
