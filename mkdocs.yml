@@ -52,6 +52,7 @@ nav:
   - How to:
       - Measure your own learner: own-learner.md
       - Compare learners on your data: own-data.md
+      - Add a marginal or a noise: own-problem.md
       - Sweep for a paper: sweep.md
       - Attack a learner: attack.md
       - Write your own claim: own-claim.md
@@ -71,7 +72,9 @@ nav:
       - Departures from the chapter: departures.md
       - Departures from the slides: slides-errata.md
   - Reference:
+      - Glossary: glossary.md
       - The command line: cli.md
+      - How a table is read: reading-tables.md
       - Stored runs: format.md
       - Python API:
           - Functions: reference/api.md
