@@ -10,6 +10,7 @@ import click
 
 from suite.cli.attacks import attack
 from suite.cli.cross_validation import compare
+from suite.cli.gate import gate
 from suite.cli.listing import list_command
 from suite.cli.reports import report
 from suite.cli.runs import run
@@ -23,12 +24,12 @@ from suite.errors import InputError
 def pacbench() -> None:
     """Run the algorithms of learning theory, and set the measured rates against the stated ones.
 
-    Exit status: 0; 1 when a verdict goes against its claim's expectation, or a learner fails every
-    trial; 2 for bad input.
+    Exit status: 0; 1 when a verdict goes against its claim's expectation, a learner fails every
+    trial, or a comparison finds a regression; 2 for bad input.
     """
 
 
-for command in (list_command, trial, measure, sweep, attack, run, report, compare):
+for command in (list_command, trial, measure, sweep, attack, run, report, compare, gate):
     pacbench.add_command(command)
 
 

@@ -12,13 +12,12 @@ from suite.analysis.regressions.findings import (
     BROKEN,
     MISSING,
     NOTE,
-    WORSE,
     Finding,
     Origin,
     Pair,
     RunComparison,
 )
-from suite.analysis.regressions.resources import TIME, growth_findings, has_grown, may_have_grown
+from suite.analysis.regressions.resources import TIME, confirm_growth
 from suite.analysis.regressions.runs import ComparedRun, compare, learner_of
 from suite.catalog import unknown_name
 from suite.errors import InputError
@@ -30,8 +29,6 @@ from suite.tracking.side_by_side import time_side_by_side
 from suite.tracking.sweeps import reads_data_file
 
 PARTS = {"trials": r"\.track_\w+\(", "resources": r"\.(time_fit|peakmem_trial)\("}
-# Each in new processes: among hundreds of timings, one can be unlucky in where its arrays lie.
-CONFIRMATIONS = 2
 
 Sweeps = Mapping[str, Sequence[dict[str, Any]]]
 Results = Mapping[str, Result]
@@ -152,20 +149,15 @@ def judge_resources(
     old: Results, new: Results, measure_again: Callable[[Sequence[Result]], tuple[Results, Results]]
 ) -> tuple[list[Pair], list[Finding]]:
     """The latest pair of each time and memory, and a finding where its growth is confirmed."""
-    pairs = _resource_pairs(old, new)
-    suspects = [name for name, pair in pairs.items() if may_have_grown(pair)]
-    findings: list[Finding] = []
-    for _ in range(CONFIRMATIONS):
-        if suspects:
-            again = measure_again([new[name] for name in suspects])
-            findings += broken_benchmarks(*again)
-            pairs |= _resource_pairs(*again)
-            suspects = [name for name in suspects if has_grown(pairs[name])]
-    remark = f"confirmed by {CONFIRMATIONS} more measurements"
-    return list(pairs.values()), [
-        *findings,
-        *growth_findings((pairs[name] for name in suspects), WORSE, remark),
-    ]
+    broken: list[Finding] = []
+
+    def pairs_again(suspects: Sequence[str]) -> dict[str, Pair]:
+        again = measure_again([new[name] for name in suspects])
+        broken.extend(broken_benchmarks(*again))
+        return _resource_pairs(*again)
+
+    pairs, grown = confirm_growth(_resource_pairs(old, new), pairs_again)
+    return pairs, broken + grown
 
 
 def _resource_pairs(old: Results, new: Results) -> dict[str, Pair]:

@@ -10,9 +10,10 @@ import os
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from suite.errors import InputError
@@ -22,6 +23,25 @@ from suite.tracking.asv_runs import Asv
 
 _FEWEST_TURNS, _MOST_TURNS = 3, 15
 _SECONDS_FOR_A_FIT = 0.5
+# A coarse clock can read 0.
+_TICK = 1e-7
+
+
+def in_turns(base: Callable[[], float], head: Callable[[], float]) -> tuple[float, float]:
+    """The base's median time, and that times the median ratio of a turn. Each call times a turn."""
+    turns: list[tuple[float, float]] = []
+    while len(turns) < _FEWEST_TURNS or (
+        len(turns) < _MOST_TURNS and sum(map(sum, turns)) < _SECONDS_FOR_A_FIT
+    ):
+        turns.append((max(base(), _TICK), max(head(), _TICK)))
+    typical = statistics.median(before for before, _ in turns)
+    return typical, typical * statistics.median(after / before for before, after in turns)
+
+
+def share_one_core(process: int = 0) -> None:
+    """Cores differ in speed too, so both sides get the same. macOS has no way to choose one."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(process, {max(os.sched_getaffinity(0))})
 
 
 def time_side_by_side(
@@ -38,15 +58,9 @@ def time_side_by_side(
         ]
         for result in suspects:
             request = json.dumps([result.cell.describe(), result.timed_n, asv.seed])
-            turns: list[list[float]] = []
-            while len(turns) < _FEWEST_TURNS or (
-                len(turns) < _MOST_TURNS and sum(map(sum, turns)) < _SECONDS_FOR_A_FIT
-            ):
-                turns.append([_ask(watch, request, asv.log) for watch in watches])
-            base = statistics.median(before for before, _ in turns)
-            ratio = statistics.median(after / before for before, after in turns)
+            base, head = in_turns(*(partial(_ask, watch, request, asv.log) for watch in watches))
             old[result.name] = replace(result, value=base, lower_quartile=None)
-            new[result.name] = replace(result, value=base * ratio, lower_quartile=None)
+            new[result.name] = replace(result, value=head, lower_quartile=None)
     return old, new
 
 
@@ -66,9 +80,7 @@ def _stopwatch(asv: Asv, commit: str, checkout: Path) -> Iterator["subprocess.Po
             command, env=environment, stdin=pipe, stdout=pipe, stderr=log, text=True
         ) as process,
     ):
-        # Cores differ in speed too. macOS has no way to choose one.
-        if hasattr(os, "sched_setaffinity"):
-            os.sched_setaffinity(process.pid, {max(os.sched_getaffinity(0))})
+        share_one_core(process.pid)
         yield process
 
 

@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from suite.tracking import benchmark
@@ -20,16 +20,25 @@ def _fit(request: str) -> Callable[[], Any]:
     return benchmark.fit_once(*json.loads(request))
 
 
-def _fastest(fit: Callable[[], Any]) -> float:
-    """The fastest call of one turn.
+def _seconds(fit: Callable[[], Any]) -> float:
+    start = time.process_time()
+    fit()
+    return time.process_time() - start
+
+
+def fastest(timed_fit: Callable[[], float]) -> float:
+    """The least time that the calls of one turn return.
 
     The first finds the processor's caches full of the other commit.
     """
     times: list[float] = []
-    while sum(times) < (_TURN_SECONDS if len(times) > 1 else _LONG_SECONDS):
-        start = time.process_time()
-        fit()
-        times.append(time.process_time() - start)
+    start = time.process_time()
+    while (
+        max(sum(times), time.process_time() - start)
+        < (_TURN_SECONDS if len(times) > 1 else _LONG_SECONDS)
+        or not times
+    ):
+        times.append(timed_fit())
     return min(times)
 
 
@@ -38,7 +47,7 @@ def main() -> None:
     with os.fdopen(os.dup(1), "w") as answers:
         os.dup2(2, 1)
         for request in sys.stdin:
-            print(_fastest(_fit(request)), file=answers, flush=True)
+            print(fastest(partial(_seconds, _fit(request))), file=answers, flush=True)
 
 
 if __name__ == "__main__":

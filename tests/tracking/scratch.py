@@ -84,6 +84,11 @@ class Scratch:
         )
         return done.stdout.strip()
 
+    def write(self, files):
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(text)
+
     def commit(self, message):
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--message", message)

@@ -125,6 +125,9 @@ def test_the_default_base_is_the_fork_from_main_or_else_the_parent(repository):
 @pytest.mark.parametrize("name", ["origin/gone", "--all", "HEAD~1"])
 def test_a_missing_base_says_how_to_fetch_it(repository, name):
     repository.commit("first")
+    with pytest.raises(InputError, match=r"name another base$"):
+        resolve(repository.folder, name)
+    repository.git("remote", "add", "origin", "../elsewhere")
     with pytest.raises(InputError, match="git fetch origin"):
         resolve(repository.folder, name)
 

@@ -1,0 +1,73 @@
+"""`pacbench gate`."""
+
+import os
+import sys
+from contextlib import redirect_stdout
+from dataclasses import astuple
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+import click
+
+from suite.cli import options
+from suite.cli.reports import show_comparison
+from suite.errors import InputError
+
+
+@click.command(cls=options.Command)
+@click.argument("claims", nargs=-1)
+@click.option(
+    "--learner",
+    required=True,
+    help="A learner of this repository: path/file.py:Name or package.module:Name.",
+)
+@click.option(
+    "--base",
+    metavar="REV",
+    help="The commit to compare with.  [default: where this branch left the main one; on the main "
+    "branch, HEAD if there are edits, and else its parent]",
+)
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Write comparison.html and comparison.md there.  [default: write nothing]",
+)
+@click.option(
+    "--profile", type=click.Choice(["quick", "full"]), default="quick", help="How much to measure."
+)
+@options.computing()
+def gate(out: Path | None, as_json: bool, **request: Any) -> int:
+    """Exit with 1 if your learner is worse than at an earlier commit.
+
+    It is worse if, in the working tree, it needs more samples or more time, or breaks. Each of
+    CLAIMS is a name or a path/file.py; the default is five small problems.
+    """
+    if out is not None:
+        _require_writable(out)
+
+    from suite.report.regressions import HEADER
+    from suite.tracking.learner_gate import Request, gate_learner
+
+    # A claim's file is run in this process, and may print.
+    with redirect_stdout(sys.stderr):
+        comparison = gate_learner(Request(**request), partial(click.echo, err=True))
+    if out is not None:
+        return show_comparison(comparison, out, as_json)
+    if as_json:
+        options.print_json([finding.describe() for finding in comparison.ranked])
+    elif comparison.findings:
+        options.print_table([HEADER, *map(astuple, comparison.ranked)])
+    click.echo(comparison.summary, err=as_json)
+    return 0 if comparison.passed else 1
+
+
+def _require_writable(folder: Path) -> None:
+    """Refuse it before measuring, and without making it."""
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    try:
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from error
