@@ -23,6 +23,8 @@ from suite.tracking.stopwatch import fastest
 
 # A learner may fail with probability delta, so the first trial that both sides complete is timed.
 _ATTEMPTS = 5
+# Less than this is no child's work, but the cost of looking for one, which rivals a quick fit.
+_LEAST_CHILD_SECONDS = 1e-3
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,9 @@ class _Clocked:
         setattr(self._learner, name, value)
 
     def _clock(self, fit: Callable[..., Any], *data: Any, **options: Any) -> Any:
-        start = processor_seconds(children=True)
+        before, start = processor_seconds(children=True), processor_seconds()
         fitted = fit(*data, **options)
-        self._seconds.append(processor_seconds(children=True) - start)
+        own = processor_seconds() - start
+        whole = processor_seconds(children=True) - before
+        self._seconds.append(whole if whole - own > _LEAST_CHILD_SECONDS else own)
         return fitted

@@ -165,16 +165,18 @@ def test_an_interrupt_leaves_nothing(repository, pacbench, monkeypatch):
     assert contents(repository.folder) == before
 
 
-def test_a_timed_fit_is_a_new_learners_and_leaves_out_the_engines_work(monkeypatch):
-    clock = [0.0]
+@pytest.mark.parametrize("in_children", [0, 0.02])
+def test_a_timed_fit_is_a_new_learners_and_counts_only_its_work(monkeypatch, in_children):
+    clock = {"own": 0.0, "children": 0.0}
 
-    def read(children):
-        clock[0] += 0.001
-        return clock[0]
+    def read(children=False):
+        clock["own"] += 1e-4 * children
+        return clock["own"] + children * clock["children"]
 
     class WarmStart:
         def fit(self, X, y):
-            clock[0] += 0 if hasattr(self, "coef_") else 0.01
+            clock["own"] += 0 if hasattr(self, "coef_") else 0.01
+            clock["children"] += in_children
             self.coef_ = y @ X
 
         def predict(self, X):
@@ -183,4 +185,4 @@ def test_a_timed_fit_is_a_new_learners_and_leaves_out_the_engines_work(monkeypat
     for module in ("suite.tracking.learner_timing", "suite.measure.trial"):
         monkeypatch.setattr(f"{module}.processor_seconds", read)
     cell = Cell(WarmStart, problem(3), trials=1, n=10)
-    assert learner_timing._turn(cell, 10, 0, 0) == pytest.approx(0.011)
+    assert learner_timing._turn(cell, 10, 0, 0) == pytest.approx(0.01 + in_children, rel=0.005)
