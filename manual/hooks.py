@@ -50,6 +50,8 @@ def _entry(shown: Shown) -> str:
         "members": list(shown.members),
         "inherited_members": list(shown.members),
         "show_root_heading": not shown.name,
+        "show_root_toc_entry": False,
+        "heading_level": 3 if shown.name else 2,
     }
     heading = f"## {shown.name}\n\n{_python_names(shown)}\n\n" if shown.name else ""
     return f"{heading}::: {shown.path}\n    options: {json.dumps(options)}\n"
