@@ -48,6 +48,7 @@ plugins:
 
 nav:
   - Home: index.md
+  - Tutorial: tutorial.md
   - Reference report: reports/reference/index.html
   - How to:
       - Measure your own learner: own-learner.md

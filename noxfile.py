@@ -132,6 +132,13 @@ def docs(session: nox.Session) -> None:
 
 
 @nox.session
+def tutorial(session: nox.Session) -> None:
+    """Run the code of docs/tutorial.md, and remake its pictures and printed output."""
+    install(session)
+    session.run("python", "-m", "manual.tutorial")
+
+
+@nox.session
 def cells(session: nox.Session) -> None:
     """Regenerate benchmarks/cells after a change to a claim."""
     install(session)

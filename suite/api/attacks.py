@@ -122,7 +122,7 @@ def attack(
         The search tries to make this large. It is "excess_error", the default under Massart noise,
         or "disagreement", the default otherwise.
     fits
-        The search may fit the learner at most this many times.
+        The search may fit the learner at most this many times. The default is 3,000.
     trials
         After the search, the winner and each built-in noise are scored on this many fresh trials.
     settings

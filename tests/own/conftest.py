@@ -34,7 +34,7 @@ def follow(examples, here, pacbench):
                 (here / file[1]).write_text(text)
             elif language == "python":
                 exec(text, names)
-            else:
+            elif language == "sh":
                 for program, *words in map(shlex.split, text.splitlines()):
                     if program == "python":
                         subprocess.run([sys.executable, *words], check=True)
