@@ -4,6 +4,7 @@ PACBENCH_PROFILE and PACBENCH_SEED choose what is measured, and PACBENCH_CLAIMS 
 spaces) limits it to some claims.
 """
 
+import gc
 import itertools
 import json
 import os
@@ -89,3 +90,6 @@ for _file in sorted((_HERE / "cells").glob("*.json")):
     if not _CHOSEN or _file.stem in _CHOSEN:
         for _sweep in json.loads(_file.read_bytes())[_PROFILE]:
             globals()[_sweep["name"]] = _sweep_class(_file.stem, _sweep)
+
+# Otherwise each forked benchmark's collector walks, and so copies, all that has been imported.
+gc.freeze()

@@ -5,9 +5,15 @@ Its newest version runs against older commits, so these signatures stay.
 
 import json
 import math
+import os
+import pickle
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
+from filelock import FileLock
 
 from suite.analysis.readings import estimate
 from suite.catalog import LEARNERS
@@ -44,9 +50,32 @@ def has_claim(name: str) -> bool:
 def preload(claim: str, learners: Sequence[str]) -> None:
     """Import now, in asv's fork server, what each benchmark's process would import again."""
     find_claims([claim])
+    _provenance()
+    _load_csv_writer()
     for name in learners:
         if name in LEARNERS.entries:
             LEARNERS.load(name)
+
+
+@cache
+def _provenance() -> str:
+    return json.dumps(provenance())
+
+
+@cache
+def _load_csv_writer() -> None:
+    pd.DataFrame([{"failure": ""}]).to_csv()
+
+
+def _rows(cell: Cell, seed: int) -> pd.DataFrame:
+    """Measured once for all its figures, where asv_local.py gives this run a folder for that."""
+    if not (shared := os.environ.get("PACBENCH_SHARED_ROWS")):
+        return measure_cell(cell, seed)
+    path = Path(shared) / f"{cell.key}-{seed}"
+    with FileLock(f"{path}.lock"):
+        if not path.exists():
+            write_atomically(path, pickle.dumps(measure_cell(cell, seed)))
+    return pickle.loads(path.read_bytes())
 
 
 def fit_once(description: dict[str, Any], n: int, seed: int) -> Callable[[], Any]:
@@ -76,13 +105,13 @@ def track(
     """
     cell = Cell(**description)
     record = find_claims([claim])[0].record(Profile(profile))
-    rows = with_formulas(measure_cell(cell, seed), cell, [record])
+    rows = with_formulas(_rows(cell, seed), cell, [record])
     if quantity in record.formulas and quantity not in rows:
         # The cell is from a newer grid than this commit's claim.
         rows[quantity] = evaluated(record.formulas[quantity], rows, cell, claim)
     if folder is not None:
         write_atomically(folder / "claims" / f"{claim}.json", json.dumps(record.describe()))
-        write_atomically(folder / "provenance.json", json.dumps(provenance()))
+        write_atomically(folder / "provenance.json", _provenance())
         Run(folder).write_rows(cell.key, rows)
     value = estimate(cell, rows, quantity, statistic).value
     if not math.isfinite(value):

@@ -1,6 +1,7 @@
 import numpy as np
 
 from suite.claims import Cell, problem
+from suite.tracking import benchmark
 from suite.tracking.benchmark import fit_once
 
 
@@ -17,3 +18,22 @@ def test_a_trial_that_fails_by_chance_is_not_the_one_timed(pacbench):
     unlucky = next(seed for seed in range(50) if pacbench(words, seed).json[0]["failure"])
     cell = Cell("max-margin", problem(2, noise="rcn", nu=0.05), trials=1, n=8)
     assert fit_once(cell.describe(), 8, unlucky)().separable_
+
+
+def test_figures_share_a_cells_rows_only_within_the_folder_of_one_run(tmp_path, monkeypatch):
+    cell, measured = Cell("averaging", problem(3), trials=5, n=20), []
+
+    def measure(cell, seed, real=benchmark.measure_cell):
+        measured.append(seed)
+        return real(cell, seed)
+
+    def track(quantity, seed=0):
+        return benchmark.track(
+            "averaging-rcn", cell.describe(), quantity, "mean", "quick", seed, None
+        )
+
+    monkeypatch.setattr(benchmark, "measure_cell", measure)
+    alone = [track("error"), track("draws")]
+    monkeypatch.setenv("PACBENCH_SHARED_ROWS", str(tmp_path))
+    assert [track("error"), track("draws")] == alone and measured == [0, 0, 0]
+    assert track("error", seed=1) != alone[0]
