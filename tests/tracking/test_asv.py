@@ -69,6 +69,8 @@ def test_asv_runs_bare_and_the_gate_tells_faults_from_harmless_changes(tmp_path)
     done = clone.python("asv", "run")
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"uncommitted edits.*suite/measure/batch.py", done.stderr, re.DOTALL)
+    # A second fork server takes longer to start than two small cells do to measure.
+    clone.environment["PACBENCH_JOBS"] = "1"
     # With that edit no trial can run, so the report has measured nothing.
     assert clone.tracking("report").returncode == 0
     assert len(pd.read_csv(clone.folder / "reports/asv/timings.csv").dropna()) == 2
