@@ -114,8 +114,9 @@ class BinaryLearner(Learner, ABC):
         numpy.ndarray
             A row's score is positive where the prediction is `classes_[1]`.
         """
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        if not self._takes_as_it_is(X):
+            check_is_fitted(self)
+            X = validate_data(self, X, dtype=np.float64, reset=False)
         return self._score(X) if len(self.classes_) == 2 else np.full(len(X), -1.0)
 
     def predict(self, X: Any) -> Array:
@@ -132,7 +133,15 @@ class BinaryLearner(Learner, ABC):
             It holds one of `classes_` for each row.
         """
         positive = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
+        return self.classes_.take(positive)
+
+    def _takes_as_it_is(self, X: Any) -> bool:
+        """Whether it has been fitted, and scikit-learn's slow checks would pass X unchanged."""
+        return (
+            _is_finite_table(X)
+            and X.shape[1] == vars(self).get("n_features_in_")
+            and "feature_names_in_" not in vars(self)
+        )
 
     @abstractmethod
     def _fit(self, X: Floats, y: Signs) -> None: ...
@@ -152,9 +161,17 @@ class BinaryLearner(Learner, ABC):
 def _is_engine_sample(X: Any, y: Any) -> bool:
     """Whether these are finite float64 points with labels -1 and +1, which need no conversion."""
     return (
-        type(X) is type(y) is np.ndarray
-        and (X.dtype, X.ndim, y.dtype, y.shape) == (np.float64, 2, np.int8, X.shape[:1])
-        and X.size > 0
+        _is_finite_table(X)
+        and type(y) is np.ndarray
+        and (y.dtype, y.shape) == (np.int8, X.shape[:1])
         and bool((np.abs(y) == 1).all())
+    )
+
+
+def _is_finite_table(X: Any) -> bool:
+    return (
+        type(X) is np.ndarray
+        and (X.dtype, X.ndim) == (np.float64, 2)
+        and X.size > 0
         and math.isfinite(np.vdot(X, X))
     )

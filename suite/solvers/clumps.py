@@ -27,7 +27,7 @@ def majority_normals(A: Floats, rng: np.random.Generator) -> Iterator[Floats]:
     """
     if len(A) > _VOTING_ROWS:
         A = A[rng.choice(len(A), _VOTING_ROWS, replace=False)]
-    A = A[A.any(axis=1)]
+    A = np.asfortranarray(A[A.any(axis=1)])
     for cell, sides in _divisions(A, rng):
         votes = np.bincount(cell, sides)
         clear = np.abs(votes) > _CLEAR * np.sqrt(np.bincount(cell))
@@ -39,14 +39,18 @@ def majority_normals(A: Floats, rng: np.random.Generator) -> Iterator[Floats]:
 def _divisions(A: Floats, rng: np.random.Generator) -> Iterator[tuple[Array, Floats]]:
     """Each row's nearest centre, and whether it points with it. Centres come as in k-means++."""
     cell, cosine = np.zeros(len(A), dtype=int), np.zeros(len(A))
+    nearness, distance = np.zeros(len(A)), np.ones(len(A))
     for count in range(1, _CELLS[-1] + 1):
-        distance = np.maximum(1 - cosine**2, 0)
-        if distance.sum() < 1e-9:
+        ends = distance.cumsum()
+        if ends[-1] < 1e-9:
             yield cell, np.sign(cosine)
             return
-        to_centre = A @ A[rng.choice(len(A), p=distance / distance.sum())]
-        nearer = np.abs(to_centre) > np.abs(cosine)
+        # This is `rng.choice` with probabilities, without the checks that take most of its time.
+        to_centre = A @ A[ends.searchsorted(rng.random() * ends[-1], side="right")]
+        nearer = np.flatnonzero(np.abs(to_centre) > nearness)
         cell[nearer], cosine[nearer] = count - 1, to_centre[nearer]
+        nearness[nearer] = np.abs(cosine[nearer])
+        distance[nearer] = np.maximum(1 - cosine[nearer] ** 2, 0)
         if count in _CELLS:
             yield cell, np.sign(cosine)
 

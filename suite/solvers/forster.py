@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from suite.arrays import Array, Floats, unit
-from suite.solvers.whitening import learning_whitener
+from suite.solvers.gram_kernel import weighted_gram
+from suite.solvers.whitening import learning_whitener, principal_axes
 
 # A point lies in a subspace if the angle between them is below this.
 _IN_SUBSPACE = 1e-10
@@ -34,9 +35,14 @@ class Forster(NamedTuple):
         """The number of coordinates of a mapped row."""
         return self.matrix.shape[1]
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the subspace is the whole space."""
+        return self.span is None or self.dimension == len(self.span)
+
     def contains(self, X: Floats) -> Array:
         """Which rows are in the subspace. The origin has no direction, and is not."""
-        if self.span is None or self.dimension == len(self.span):
+        if self.span is None or self.is_whole:
             return np.asarray(X.any(axis=1))
         U = _unit_rows(X / self.scale)
         return X.any(axis=1) & _vanish(U - (U @ self.span) @ self.span.T)
@@ -63,14 +69,16 @@ def forster_transform(X: Floats, tolerance: float = 0.05) -> Forster:
     >>> np.allclose(Z.T @ Z / 3, np.eye(2) / 2, atol=1e-6)
     True
     """
+    # numpy works through a narrow table many times faster when it is stored by columns.
+    X = np.asfortranarray(X)
     scale = np.abs(X).max(axis=0)
     scale[scale == 0] = 1
-    U = _unit_rows(X[X.any(axis=1)] / scale)
+    U = _unit_rows(X.T.compress(X.any(axis=1), axis=1).T / scale)
     while True:
-        _, spread, axes = np.linalg.svd(np.linalg.qr(U, mode="r"), full_matrices=False)
+        spread, axes = principal_axes(U)
         kept = spread > _IN_SUBSPACE * spread[0] / np.sqrt(len(U))
         span = axes[kept].T
-        matrix, crowded = _spread_out(U @ span, np.diag(1 / spread[kept]), tolerance)
+        matrix, crowded = _spread_out((span.T @ U.T).T, np.diag(1 / spread[kept]), tolerance)
         if crowded is None:
             return Forster(scale, span, span @ matrix / scale[:, None])
         U = U[crowded]
@@ -83,9 +91,9 @@ def _spread_out(U: Floats, matrix: Floats, tolerance: float) -> tuple[Floats, Ar
     """
     n, r = U.shape
     for step in range(1, _MAX_STEPS + 1):
-        Z = U @ matrix
-        squares = np.einsum("ij,ij->i", Z, Z)
-        values, vectors = np.linalg.eigh((Z.T / squares) @ Z * (r / n))
+        columns = matrix.T @ U.T
+        squares = np.einsum("ji,ji->i", columns, columns)
+        values, vectors = np.linalg.eigh(weighted_gram(columns, r / n / squares))
         if np.abs(values - 1).max() <= tolerance:
             break
         # The steps shrink a crowded subspace without end, so its points become the shortest.

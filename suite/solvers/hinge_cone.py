@@ -48,15 +48,17 @@ def hinge_in_cone(
     mirror *= math.sqrt(2 / (mirror @ mirror))
     scale = np.full(len(w), sine)
     scale[0] = flip
-    B = np.ascontiguousarray((A - np.outer(A @ mirror, mirror)) * (scale / tau))
+    columns = np.outer(-mirror, A @ mirror)
+    columns += A.T
+    columns *= (scale / tau)[:, None]
     weights = weights / weights.mean()
 
-    if support(weights @ B, sine, cosine) <= 0:
+    if support(columns @ weights, sine, cosine) <= 0:
         return np.zeros_like(w)
     if solver == "reference":
-        u = _reference(B, weights, sine, cosine)
+        u = _reference(columns.T, weights, sine, cosine)
     else:
-        u, gap = interior_point(B, weights, sine, cosine, _TARGET_GAP)
+        u, gap = interior_point(columns, weights, sine, cosine, _TARGET_GAP)
         if not gap <= _ACCEPTED_GAP:
             raise SolverError(f"hinge minimisation stopped at a duality gap of {gap:.1e}")
     v = u * scale

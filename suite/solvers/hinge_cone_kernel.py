@@ -13,6 +13,7 @@ import numpy as np
 from numba import njit
 
 from suite.arrays import Floats
+from suite.solvers.gram_kernel import weighted_gram
 
 _MAX_STEPS = 80
 _jit = njit(cache=True, error_model="numpy")
@@ -75,39 +76,47 @@ def _cone_pressure(point: Floats, step: Floats) -> float:
 
 @_jit
 def _factor(H: Floats) -> None:
-    """Cholesky in place.
+    """Cholesky's upper triangle, in place.
 
     A pivot lost to round-off is set very large, which freezes that direction.
     """
+    least = np.empty(len(H))
     for i in range(len(H)):
-        for j in range(i + 1):
-            value = H[i, j]
-            for k in range(j):
-                value -= H[i, k] * H[j, k]
-            if j < i:
-                H[i, j] = value / H[j, j]
-            else:
-                H[i, i] = math.sqrt(value) if value > 1e-15 * H[i, i] else 1e64
+        least[i] = 1e-15 * H[i, i]
+    for k in range(len(H)):
+        pivot = math.sqrt(H[k, k]) if H[k, k] > least[k] else 1e64
+        row = H[k, k:]
+        for j in range(len(row)):
+            row[j] /= pivot
+        H[k, k] = pivot
+        for i in range(k + 1, len(H)):
+            above, below, share = H[k, i:], H[i, i:], H[k, i]
+            for j in range(len(below)):
+                below[j] -= share * above[j]
 
 
 @_jit
-def _substitute(L: Floats, x: Floats) -> None:
+def _substitute(U: Floats, x: Floats) -> None:
     for i in range(len(x)):
-        for k in range(i):
-            x[i] -= L[i, k] * x[k]
-        x[i] /= L[i, i]
+        x[i] /= U[i, i]
+        for k in range(i + 1, len(x)):
+            x[k] -= U[i, k] * x[i]
     for i in range(len(x) - 1, -1, -1):
-        x[i] /= L[i, i]
-        for k in range(i):
-            x[k] -= L[i, k] * x[i]
+        total = x[i]
+        for k in range(i + 1, len(x)):
+            total -= U[i, k] * x[k]
+        x[i] = total / U[i, i]
 
 
 @njit("Tuple((f8[::1], f8))(f8[:, ::1], f8[::1], f8, f8, f8)", cache=True, error_model="numpy")
 def interior_point(
-    B: Floats, q: Floats, sine: float, cosine: float, tolerance: float
+    columns: Floats, q: Floats, sine: float, cosine: float, tolerance: float
 ) -> tuple[Floats, float]:
-    """The best u found, and a certified bound on how far its mean loss is above the least."""
-    n, d = B.shape
+    """The best u found, and a certified bound on how far its mean loss is above the least.
+
+    `columns` is Bᵀ, the layout in which a narrow table is quickest to multiply.
+    """
+    d, n = columns.shape
     # Cone k holds (k, 0, ..., 0) + G u, where G puts gain[k, j] u[j] at place[k, j].
     gain, place = np.ones((2, d)), np.zeros((2, d), dtype=np.int64)
     place[1, 0] = 1
@@ -120,7 +129,8 @@ def interior_point(
     slack, xi, lam, mu = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
     d_slack, d_xi, d_lam = np.zeros(n), np.zeros(n), np.zeros(n)
     D, drive, xi_goal, work = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
-    scaled = np.zeros((n + 2 * d + 2, d))
+    per_slack, per_xi, per_lam, per_mu = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
+    margin, change, cone_rows = np.zeros(n), np.zeros(n), M.reshape(2 * d + 2, d)
     u, best = np.zeros(d), np.zeros(d)
 
     u[0] = 0.5
@@ -128,10 +138,10 @@ def interior_point(
     # and jam.
     start = room = 0.0
     for i in range(n):
-        room += q[i] * abs(B[i, 0]) / (2 * n)
+        room += q[i] * abs(columns[0, i]) / (2 * n)
     for i in range(n):
-        xi[i] = max(0.0, 1 - 0.5 * B[i, 0]) + max(1.0, room)
-        slack[i] = 0.5 * B[i, 0] + xi[i] - 1
+        xi[i] = max(0.0, 1 - 0.5 * columns[0, i]) + max(1.0, room)
+        slack[i] = 0.5 * columns[0, i] + xi[i] - 1
         lam[i] = q[i] * xi[i] / (xi[i] + slack[i])
         mu[i] = q[i] * slack[i] / (xi[i] + slack[i])
         start += lam[i] * slack[i] / n
@@ -140,7 +150,7 @@ def interior_point(
     upper, lower = np.inf, -np.inf
 
     for _ in range(_MAX_STEPS):
-        margin = np.dot(B, u)
+        np.dot(u, columns, margin)
         loss = mass = gap = 0.0
         for i in range(n):
             loss += q[i] * max(0.0, 1 - margin[i])
@@ -150,37 +160,45 @@ def interior_point(
             break
         if loss < upper:
             upper, best = loss, u.copy()
-        lower = max(lower, mass - support(np.dot(lam, B), sine, cosine), 0.0)
+        lower = max(lower, mass - support(np.dot(columns, lam), sine, cosine), 0.0)
         if upper - lower <= tolerance * n:
             break
 
+        # A loop that writes to few arrays is one that the compiler can vectorise.
         for i in range(n):
             D[i] = lam[i] * mu[i] / (slack[i] * mu[i] + xi[i] * lam[i])
-            root = math.sqrt(D[i])
-            for j in range(d):
-                scaled[i, j] = root * B[i, j]
+        for i in range(n):
+            per_slack[i], per_xi[i] = 1 / slack[i], 1 / xi[i]
+        for i in range(n):
+            per_lam[i], per_mu[i] = 1 / lam[i], 1 / mu[i]
+        for i in range(n):
             d_slack[i] = d_xi[i] = d_lam[i] = 0.0
         for k in range(2):
             for j in range(d):
                 s[k, place[k, j]] = gain[k, j] * u[j]
             gap += np.dot(s[k], y[k])
             _inverse_scaling(s[k], y[k], V[k])
+            np.dot(V[k], s[k], point[k])
             for i in range(d + 1):
-                point[k, i] = np.dot(V[k, i], s[k])
                 ds[k, i] = dy[k, i] = 0.0
                 for j in range(d):
-                    M[k, i, j] = scaled[n + k * (d + 1) + i, j] = V[k, i, place[k, j]] * gain[k, j]
-        H = np.dot(scaled.T, scaled)
+                    M[k, i, j] = V[k, i, place[k, j]] * gain[k, j]
+        H, of_cones = weighted_gram(columns, D), np.dot(cone_rows.T, cone_rows)
+        for i in range(d):
+            for j in range(d):
+                H[i, j] += of_cones[i, j]
         _factor(H)
 
         goal = length = 0.0
         du = u
         for _stage in range(2):  # The predictor aims at 0. The corrector reuses its steps.
             for i in range(n):
-                xi_goal[i] = (goal + d_lam[i] * d_xi[i]) / mu[i] - xi[i]
-                drive[i] = (goal - d_lam[i] * d_slack[i]) / lam[i] - slack[i] - xi_goal[i]
+                xi_goal[i] = (goal + d_lam[i] * d_xi[i]) * per_mu[i] - xi[i]
+            for i in range(n):
+                drive[i] = (goal - d_lam[i] * d_slack[i]) * per_lam[i] - slack[i] - xi_goal[i]
+            for i in range(n):
                 work[i] = lam[i] + D[i] * drive[i]
-            du = np.dot(work, B)
+            du = np.dot(columns, work)
             for k in range(2):
                 _centring(point[k], ds[k], dy[k], goal, pull[k])
                 push = np.dot(pull[k], M[k])
@@ -188,20 +206,23 @@ def interior_point(
                     du[j] += gain[k, j] * y[k, place[k, j]] + push[j]
             _substitute(H, du)
 
-            change = np.dot(B, du)
-            pressure = 0.0
+            np.dot(du, columns, change)
             for i in range(n):
                 d_lam[i] = D[i] * (drive[i] - change[i])
-                d_xi[i] = xi_goal[i] + xi[i] * d_lam[i] / mu[i]
+            for i in range(n):
+                d_xi[i] = xi_goal[i] + xi[i] * d_lam[i] * per_mu[i]
                 d_slack[i] = change[i] + d_xi[i]
+            for i in range(n):
                 work[i] = max(
-                    -d_lam[i] / lam[i], d_lam[i] / mu[i], -d_xi[i] / xi[i], -d_slack[i] / slack[i]
+                    max(-d_lam[i] * per_lam[i], d_lam[i] * per_mu[i]),
+                    max(-d_xi[i] * per_xi[i], -d_slack[i] * per_slack[i]),
                 )
+            pressure = 0.0
             for i in range(n):
                 pressure = max(pressure, work[i])
             for k in range(2):
+                np.dot(M[k], du, ds[k])
                 for i in range(d + 1):
-                    ds[k, i] = np.dot(M[k, i], du)
                     dy[k, i] = pull[k, i] - ds[k, i]
                 pressure = max(
                     pressure, _cone_pressure(point[k], ds[k]), _cone_pressure(point[k], dy[k])
@@ -212,11 +233,13 @@ def interior_point(
         for i in range(n):
             slack[i] += length * d_slack[i]
             xi[i] += length * d_xi[i]
+        for i in range(n):
             lam[i] += length * d_lam[i]
             mu[i] -= length * d_lam[i]
         for j in range(d):
             u[j] += length * du[j]
         for k in range(2):
+            unscaled = np.dot(V[k], dy[k])
             for i in range(d + 1):
-                y[k, i] += length * np.dot(V[k, i], dy[k])
+                y[k, i] += length * unscaled[i]
     return best, (upper - lower) / n

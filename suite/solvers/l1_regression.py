@@ -6,20 +6,22 @@ each column of A instead of one for each row.
 
 import highspy
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
-from suite.arrays import Floats, whitener
+from suite.arrays import Floats
 from suite.errors import SolverError
+from suite.solvers.gram_kernel import weighted_gram
+from suite.solvers.l1_regression_kernel import predict_and_correct
+from suite.solvers.layout import for_kernel
+from suite.solvers.whitening import whitener
 
 # Duality gaps, as shares of the sum of |y|.
 _TARGET_GAP = 1e-10
 _ACCEPTED_GAP = 1e-7
 _MAX_STEPS = 100
-_TO_BOUNDARY = 0.9995
 # Newton's equations square the condition number, so columns past this one are made orthogonal
 # first.
 _WELL_CONDITIONED = 300.0
-_BLOCK_NUMBERS = 2**16
 
 
 def l1_regression(A: Floats, y: Floats, solver: str = "fast") -> Floats:
@@ -48,8 +50,8 @@ def _frisch_newton(A: Floats, y: Floats) -> Floats:
     Row 0 of `parts` is the positive part of the residual and row 1 the negative; `slacks` is 1 - u
     and 1 + u.
     """
-    n = len(y)
-    b = lapack.dpotrs(lapack.dpotrf(_gram(A, np.ones(n)))[0], y @ A)[0]
+    n, columns = len(y), for_kernel(A.T)
+    b = lapack.dpotrs(lapack.dpotrf(columns @ columns.T)[0], columns @ y)[0]
     residual = y - A @ b
     parts = np.maximum([residual, -residual], 0) + np.abs(residual).mean() / 2
     slacks = np.ones((2, n))
@@ -59,57 +61,19 @@ def _frisch_newton(A: Floats, y: Floats) -> Floats:
             break
         ratios = parts / slacks
         weights = 1 / (ratios[0] + ratios[1])
-        gram = _gram(A, weights)
+        gram = weighted_gram(columns, weights)
         # The ridge is at the level of round-off. It keeps the factor alive when the optimum is not
         # unique.
-        gram[np.diag_indices_from(gram)] *= 1 + 1e-14
-        factor, failed = lapack.dpotrf(gram, overwrite_a=True)
+        gram.ravel()[:: len(gram) + 1] *= 1 + 1e-14
+        factor, failed = lapack.dpotrf(gram.T, overwrite_a=True)
         if failed:
             break
-        u = (slacks[1] - slacks[0]) / 2
-
-        _, d_parts, d_slacks = _newton_step(A, factor, weights, ratios, u, -parts)
-        primal, dual = _step_length(parts, d_parts), _step_length(slacks, d_slacks)
-        centre = (
-            (np.vdot(parts + primal * d_parts, slacks + dual * d_slacks) / gap) ** 3 * gap / (2 * n)
-        )
-        wanted = (centre - d_parts * d_slacks) / slacks - parts
-        d_b, d_parts, d_slacks = _newton_step(A, factor, weights, ratios, u, wanted)
-        primal, dual = _step_length(parts, d_parts), _step_length(slacks, d_slacks)
-        b += primal * d_b
-        parts += primal * d_parts
-        slacks += dual * d_slacks
+        predict_and_correct(columns, factor.T, weights, ratios, gap, b, parts, slacks)
 
     gap = abs(np.abs(y - A @ b).sum() - y @ (slacks[1] - slacks[0]) / 2) / n
     if not gap <= _ACCEPTED_GAP:
         raise SolverError(f"L1 regression stopped at a duality gap of {gap:.1e}")
     return b
-
-
-def _newton_step(
-    A: Floats, factor: Floats, weights: Floats, ratios: Floats, u: Floats, wanted: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The changes in b, parts and slacks that move parts · slacks by wanted · slacks."""
-    pull = weights * (wanted[0] - wanted[1])
-    d_b = lapack.dpotrs(factor, (u - pull) @ A)[0]
-    fall = weights * (A @ d_b) + pull
-    d_slacks = np.array([fall, -fall])
-    return d_b, wanted - ratios * d_slacks, d_slacks
-
-
-def _step_length(values: Floats, changes: Floats) -> float:
-    return _TO_BOUNDARY / max(-(changes / values).min(), _TO_BOUNDARY)
-
-
-def _gram(A: Floats, weights: Floats) -> Floats:
-    """The upper triangle of Aᵀ diag(weights) A, by blocks, so that A is never copied whole."""
-    p = A.shape[1]
-    gram, roots = np.zeros((p, p), order="F"), np.sqrt(weights)
-    rows = max(_BLOCK_NUMBERS // p, 512)
-    for start in range(0, len(A), rows):
-        block = np.multiply(A[start : start + rows], roots[start : start + rows, None], order="F")
-        gram = blas.dsyrk(1.0, block, 1.0, gram, trans=1, overwrite_c=True)
-    return gram
 
 
 def _reference(A: Floats, y: Floats) -> Floats:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from suite.arrays import Floats
+from suite.solvers.leaky_kernel import keep_worst_slab
 
 # A step looks at no more rows than this, so that its cost does not grow with the sample.
 BATCH_ROWS = 2000
@@ -17,7 +18,7 @@ BATCH_ROWS = 2000
 
 def leaky_slopes(margins: Floats, leak: float) -> Floats:
     """The loss at each margin is -slope · margin."""
-    return np.where(margins > 0, leak, 1 - leak)
+    return np.array([1 - leak, leak], dtype=float).take(margins > 0)
 
 
 def worst_slab_gradient(A: Floats, w: Floats, leak: float, slabs: int) -> Floats:
@@ -29,11 +30,7 @@ def worst_slab_gradient(A: Floats, w: Floats, leak: float, slabs: int) -> Floats
     slopes = leaky_slopes(margins, leak)
     size = len(A)
     if slabs > 1:
-        order = np.argsort(np.abs(margins))
-        sizes = -(-np.arange(1, slabs + 1) * len(A) // slabs)
-        gains = np.cumsum((slopes * margins)[order])[sizes - 1] / sizes
-        size = sizes[gains.argmin()]
-        slopes[order[size:]] = 0
+        size = keep_worst_slab(slopes, margins, np.abs(margins).argsort(), slabs)
     return slopes @ A / -size
 
 
@@ -41,7 +38,7 @@ def leaky_descent(
     A: Floats, w: Floats, leak: float, slabs: int, step_sizes: Floats, rng: np.random.RandomState
 ) -> Iterator[Floats]:
     """Each iterate in turn. With one slab this minimises the plain leaky loss, which is convex."""
-    batches = np.array_split(A[rng.permutation(len(A))], -(-len(A) // BATCH_ROWS))
+    batches = np.array_split(A.take(rng.permutation(len(A)), axis=0), -(-len(A) // BATCH_ROWS))
     for step, step_size in enumerate(step_sizes):
         w = w - step_size * worst_slab_gradient(batches[step % len(batches)], w, leak, slabs)
         w /= max(1.0, (w @ w) ** 0.5)

@@ -14,6 +14,7 @@ from suite.arrays import Array, Floats, unit
 from suite.errors import SolverError
 from suite.solvers import separation
 from suite.solvers.clumps import majority_normals
+from suite.solvers.line_search_kernel import best_arc
 
 # In more dimensions a random line finds nothing, and the test of separability outweighs the rest of
 # a fit.
@@ -48,6 +49,7 @@ def fewer_errors(A: Floats, w: Floats) -> Floats:
     rng = np.random.default_rng(0)
     if not _clumped(A, rng):
         return w
+    A = np.ascontiguousarray(A)
     B, votes = _net_rows(A, rng)
     if not len(B):
         return w
@@ -75,18 +77,12 @@ def best_on_lines(
     """
     margins, changes = A @ w, directions @ A.T
     # Row i changes sides at tan(angle) = t, and is right from there on if its margin is rising.
-    rising = np.where(changes == 0, margins > 0, changes > 0)
+    level = changes == 0
+    rising = (changes > 0) | (level & (margins > 0))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        crossings = np.where(changes == 0, -np.inf, -margins / changes)
-    order = crossings.argsort(axis=1)
-    ends = np.full((len(directions), 1), reach)
-    turns = np.arctan(np.take_along_axis(crossings, order, axis=1)).clip(-reach, reach)
-    angles = np.hstack([-ends, turns, ends])
-    steps = np.take_along_axis(np.where(rising, -votes, votes), order, axis=1)
-    errors = np.hstack([(rising @ votes)[:, None], steps]).cumsum(axis=1)
-    errors[np.diff(angles) <= 1e-12] = np.inf
-    line, arc = np.unravel_index(errors.argmin(), errors.shape)
-    angle = (angles[line, arc] + angles[line, arc + 1]) / 2
+        crossings = -margins / changes
+    crossings[level] = -np.inf
+    line, angle = best_arc(crossings, crossings.argsort(axis=1), rising, votes.astype(float), reach)
     v = math.cos(angle) * w + math.sin(angle) * directions[line]
     return unit(v) if v.any() else w
 

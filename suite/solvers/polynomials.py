@@ -4,11 +4,14 @@ import math
 
 import numpy as np
 
-from suite.arrays import Array, Floats, whitener
+from suite.arrays import Floats
 from suite.errors import TooLargeError, require_memory
+from suite.solvers.layout import for_kernel
+from suite.solvers.polynomials_kernel import multiply_out, recur
+from suite.solvers.whitening import whitener
 
 MAX_MONOMIALS = 5000
-_CHUNK_NUMBERS = 2**18
+_CHUNK_NUMBERS = 2**16
 
 
 def count_monomials(d: int, degree: int) -> int:
@@ -44,12 +47,7 @@ class Recurrence:
 
     def __call__(self, Z: Floats) -> Floats:
         """Entry [k, j, i] is the polynomial of degree k for row j, at Z[j, i]."""
-        table = np.ones((len(self.norms), *Z.shape))
-        for k in range(len(table) - 1):
-            table[k + 1] = (
-                (Z - self.shifts[k]) * table[k] - self.norms[k] * table[k - 1]
-            ) * self._inverse_norm(k + 1)
-        return table
+        return recur(*map(for_kernel, (Z, self.shifts[:, :, 0], self.norms[:, :, 0])))
 
     def _inverse_norm(self, k: int) -> Floats:
         return 1 / np.where(self.norms[k] > 0, self.norms[k], np.inf)
@@ -68,26 +66,26 @@ class PolynomialBasis:
         self.centre = X[0] + (X - X[0]).mean(axis=0)
         self.whitener = whitener(X - self.centre)
         self.recurrence = Recurrence(self._coordinates(X), degree)
-        # Each step multiplies the earlier products that have room for it by one polynomial in one
+        # Each step multiplies an earlier product that has room for it by one polynomial in one
         # coordinate.
-        self.steps: list[tuple[Array, int, int]] = []
-        degrees = np.zeros(1, dtype=int)
+        steps: list[tuple[int, int, int]] = []
+        degrees = [0]
         for j in range(self.whitener.shape[1]):
-            steps = [(np.flatnonzero(degrees <= degree - k), k, j) for k in range(1, degree + 1)]
-            degrees = np.concatenate([degrees, *(degrees[earlier] + k for earlier, k, _ in steps)])
-            self.steps += steps
+            more = [
+                (earlier, k, j)
+                for k in range(1, degree + 1)
+                for earlier, used in enumerate(degrees)
+                if used + k <= degree
+            ]
+            degrees += [degrees[earlier] + k for earlier, k, _ in more]
+            steps += more
+        self.steps = np.array(steps, dtype=np.int64).reshape(-1, 3)
         self.size = len(degrees)
 
     def expand(self, X: Floats) -> Floats:
         """One row for each point and one column for each polynomial, in column-major order."""
-        table = self.recurrence(self._coordinates(X))
-        products = np.empty((self.size, len(X)))
-        products[0] = 1
-        done = 1
-        for earlier, k, j in self.steps:
-            np.multiply(products[earlier], table[k, j], out=products[done : done + len(earlier)])
-            done += len(earlier)
-        return products.T
+        # A kernel refuses the read-only steps of a model that was loaded by memory map.
+        return multiply_out(self.recurrence(self._coordinates(X)), self.steps.copy()).T
 
     def evaluate(self, X: Floats, coefficients: Floats) -> Floats:
         """`expand(X) @ coefficients`, a few rows at a time."""
@@ -97,4 +95,4 @@ class PolynomialBasis:
         )
 
     def _coordinates(self, X: Floats) -> Floats:
-        return self.whitener.T @ (X - self.centre).T
+        return self.whitener.T @ np.subtract(X.T, self.centre[:, None], order="C")

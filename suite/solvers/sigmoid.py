@@ -7,13 +7,13 @@ from suite.solvers.sigmoid_kernel import descend
 
 # The last width is then 2e-10 of the first.
 _MOST_STAGES = 33
-_CHUNK_ROWS = 2**14
+_CHUNK_ROWS = 2**11
 
 
 def sigmoid_path(A: Floats, start: Floats, width: float, weights: Floats) -> Floats:
     """One unit vector for each stage, each found from the one before.
 
-    No row of A may be longer than 1.
+    No row of A may be longer than 1. Column-major A is the faster layout.
 
     Stage 0 lowers the weighted sum over the rows a of S(-a·w/width), where S rises smoothly from 0
     at -1 to 1 at +1. Each later stage halves the width and takes the square root of the weights, so
@@ -25,7 +25,7 @@ def sigmoid_path(A: Floats, start: Floats, width: float, weights: Floats) -> Flo
     array([1., 0.])
     """
     path = np.empty((_MOST_STAGES, len(start)))
-    stages = descend(np.ascontiguousarray(A), weights, start, width, path)
+    stages = descend(np.ascontiguousarray(A.T), weights, start, width, path)
     return path[:stages] if stages else start[None, :]
 
 
@@ -36,5 +36,6 @@ def count_errors(A: Floats, path: Floats) -> Array:
     """
     counts = np.zeros(len(path), dtype=int)
     for first in range(0, len(A), _CHUNK_ROWS):
-        counts += (path @ A[first : first + _CHUNK_ROWS].T <= 0).sum(axis=1)
+        wrong = path @ A[first : first + _CHUNK_ROWS].T <= 0
+        counts += np.bitwise_count(np.packbits(wrong, axis=1)).sum(axis=1, dtype=int)
     return counts

@@ -1,6 +1,7 @@
 """The compiled descent of `sigmoid_path`.
 
-The loops are spelt out because numba compiles them faster.
+The loops are spelt out because numba compiles them faster. The rows come transposed, as `columns`,
+so that every loop runs along the long side of the table, where it can be vectorised.
 
 No fastmath: with it the rounding depends on which kernels numba compiled earlier, and then so do
 the rows.
@@ -11,7 +12,8 @@ import math
 import numpy as np
 from numba import njit
 
-from suite.arrays import Floats
+from suite.arrays import Array, Floats
+from suite.solvers.gram_kernel import weighted_gram
 
 # A round reads only the rows within this many widths of its first boundary.
 _REACH = 2.0
@@ -37,27 +39,44 @@ def _loss(margins: Floats, change: Floats, weights: Floats, step: float, width: 
     return -np.dot(weights, terms) / 32
 
 
+@njit("f8[::1](f8[::1], u8[::1], f8[::1])", cache=True)
+def _take(values: Floats, rows: Array, out: Floats) -> Floats:
+    """The values at these rows, written to the start of `out`."""
+    for i in range(len(rows)):
+        out[i] = values[rows[i]]
+    return out[: len(rows)]
+
+
+@njit("u8[::1](f8[::1], f8, u8[::1])", cache=True)
+def _within(distances: Floats, limit: float, out: Array) -> Array:
+    """The rows with |distance| < limit. A branch here would be mispredicted too often."""
+    count = np.uint64(0)
+    for i in range(len(distances)):
+        out[count] = i
+        count += np.uint64(abs(distances[i]) < limit)
+    return out[:count]
+
+
 @njit("f8(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8, f8[:, ::1])", cache=True, error_model="numpy")
 def _curvature(
-    A: Floats, weights: Floats, margins: Floats, w: Floats, width: float, out: Floats
+    columns: Floats, weights: Floats, margins: Floats, w: Floats, width: float, out: Floats
 ) -> float:
     """Write a sharp boundary's Hessian, up to a factor, and return the weight in the band."""
-    n, d = A.shape
-    tangent = np.empty((n, d))
-    count, mass = 0, 0.0
+    d, n = columns.shape
+    shares, mass, scale = np.empty(n), 0.0, 1 / width
     for i in range(n):
-        room = 1 - (margins[i] / width) ** 2
-        if room > 0:
-            root = room * math.sqrt(room * weights[i])
-            for j in range(d):
-                tangent[count, j] = root * (A[i, j] - margins[i] * w[j])
-            mass += root * root
-            count += 1
-    if count:
-        gram = np.dot(tangent[:count].T, tangent[:count])
+        shares[i] = weights[i] * max(1 - (margins[i] * scale) ** 2, 0.0) ** 3
+    for i in range(n):
+        mass += shares[i]
+    if mass > 0:
+        # The Gram matrix of the rows' parts at right angles to w.
+        gram = weighted_gram(columns, shares)
+        along = np.dot(gram, w)
+        square = np.dot(along, w)
         for j in range(d):
             for k in range(d):
-                out[j, k] = gram[j, k] / mass + w[j] * w[k]
+                tangent = gram[j, k] - along[j] * w[k] - w[j] * along[k] + square * w[j] * w[k]
+                out[j, k] = tangent / mass + w[j] * w[k]
             # The sphere's own curvature, which is what holds back the directions that the band says
             # little about.
             out[j, j] += width * width / 8 + _LEAST_CURVATURE
@@ -90,7 +109,7 @@ def _solve(factor: Floats, b: Floats) -> Floats:
     "b1(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8, f8[:, ::1], f8)", cache=True, error_model="numpy"
 )
 def _round(
-    A: Floats,
+    columns: Floats,
     weights: Floats,
     margins: Floats,
     w: Floats,
@@ -102,15 +121,15 @@ def _round(
 
     False if it left the rows that it was given.
     """
-    n, d = A.shape
-    first = margins.copy()
+    d, n = columns.shape
+    first, moves, scale = margins.copy(), np.empty(n), 1 / width
     pull, direction, before = np.empty(n), np.zeros(d), np.zeros(d)
     last, step = math.inf, width * width / mass
     loss = _loss(margins, margins, weights, 0.0, width)
     for _ in range(_STEPS):
         for i in range(n):
-            pull[i] = weights[i] * max(1 - (margins[i] / width) ** 2, 0.0) ** 3 * (35 / 32 / width)
-        downhill = np.dot(pull, A)
+            pull[i] = weights[i] * max(1 - (margins[i] * scale) ** 2, 0.0) ** 3 * (35 / 32 * scale)
+        downhill = np.dot(columns, pull)
         outward = np.dot(downhill, w)
         for j in range(d):
             downhill[j] -= outward * w[j]
@@ -124,7 +143,7 @@ def _round(
             direction[j] = scaled[j] + memory * direction[j] - outward * w[j]
         before, last = downhill, size
         slope, length = np.dot(direction, downhill), np.dot(direction, direction)
-        change = np.dot(A, direction)
+        change = np.dot(direction, columns)
         spread = math.sqrt(np.dot(change, change) / n)
         if slope * width <= 1e-9 * spread or spread == 0:
             return True
@@ -151,85 +170,97 @@ def _round(
         loss -= gain
         for j in range(d):
             w[j] = (w[j] + step * direction[j]) / norm
-        moved = 0.0
+        shrink = 1 / norm
         for i in range(n):
-            margins[i] = (margins[i] + step * change[i]) / norm
-            moved += (margins[i] - first[i]) ** 2
-        if moved > n * (width * (_REACH - 1) / 2) ** 2:
+            margins[i] = (margins[i] + step * change[i]) * shrink
+            moves[i] = margins[i] - first[i]
+        if np.dot(moves, moves) > n * (width * (_REACH - 1) / 2) ** 2:
             return False
         if gain < _SMALL_GAIN:
             break
     return True
 
 
-@njit("void(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8)", cache=True, error_model="numpy")
-def _look_ahead(A: Floats, weights: Floats, start: Floats, w: Floats, width: float) -> None:
+@njit("void(f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], f8)", cache=True, error_model="numpy")
+def _look_ahead(
+    margins: Floats, at_start: Floats, weights: Floats, start: Floats, w: Floats, width: float
+) -> None:
     """Move w to the best of several points further along the way that it has come, in place.
 
     Uneven noise holds a wide stage off to one side, by more than the next can see across shallow
-    local minima.
+    local minima. `margins` are those of w, and move with it.
     """
-    n, d = A.shape
+    n, d = len(margins), len(w)
     direction, overlap = np.empty(d), np.dot(start, w)
     for j in range(d):
         direction[j] = overlap * w[j] - start[j]
     length = np.dot(direction, direction)
-    margins, change, kept = np.dot(A, w), np.dot(A, direction), np.empty(n)
+    change, nearest = np.empty(n), np.empty(n)
+    for i in range(n):
+        change[i] = overlap * margins[i] - at_start[i]
     spread = math.sqrt(np.dot(change, change) / n)
     if spread < 1e-6 * width:
         return
     leap = width / (3 * spread)
     widest = width * math.sqrt(1 + (_LEAPS * leap) ** 2 * length)
-    m = 0
     for i in range(n):
         first, last = margins[i], margins[i] + _LEAPS * leap * change[i]
-        if min(first, last) < widest and max(first, last) > -widest:
-            margins[m], change[m], kept[m] = first, change[i], weights[i]
-            m += 1
+        nearest[i] = max(min(first, last), -max(first, last), 0.0)
+    rows = _within(nearest, widest, np.empty(n, np.uint64))
+    near_margins = _take(margins, rows, np.empty(len(rows)))
+    near_change = _take(change, rows, np.empty(len(rows)))
+    near_weights = _take(weights, rows, np.empty(len(rows)))
     least, best = math.inf, 0.0
     for k in range(_LEAPS + 1):
-        loss = _loss(
-            margins[:m],
-            change[:m],
-            kept[:m],
-            k * leap,
-            width * math.sqrt(1 + (k * leap) ** 2 * length),
-        )
+        stretched = width * math.sqrt(1 + (k * leap) ** 2 * length)
+        loss = _loss(near_margins, near_change, near_weights, k * leap, stretched)
         if loss < least:
             least, best = loss, k * leap
-    for j in range(d):
-        w[j] = (w[j] + best * direction[j]) / math.sqrt(1 + best * best * length)
+    if best:
+        shrink = 1 / math.sqrt(1 + best * best * length)
+        for j in range(d):
+            w[j] = (w[j] + best * direction[j]) * shrink
+        for i in range(n):
+            margins[i] = (margins[i] + best * change[i]) * shrink
 
 
 @njit("i8(f8[:, ::1], f8[::1], f8[::1], f8, f8[:, ::1])", cache=True, error_model="numpy")
-def descend(A: Floats, first_weights: Floats, start: Floats, width: float, path: Floats) -> int:
+def descend(
+    columns: Floats, first_weights: Floats, start: Floats, width: float, path: Floats
+) -> int:
     """Write each stage's unit vector to a row of `path`, and return the number of stages."""
-    n, d = A.shape
-    w, fading = start.copy(), first_weights.copy()
-    near, weights, margins = np.empty((n, d)), np.empty(n), np.empty(n)
+    d, n = columns.shape
+    w, fading, at_start = start.copy(), first_weights.copy(), np.dot(start, columns)
+    # Room for the rows near the boundary, which is used again by every round.
+    for_rows, for_table = np.empty(n, np.uint64), np.empty(n * d)
+    every, for_weights, for_margins = np.empty(n), np.empty(n), np.empty(n)
     hessian = np.empty((d, d))
+    even = True
+    for i in range(n):
+        even &= fading[i] == 1
     for stage in range(len(path)):
-        if stage:
-            _look_ahead(A, fading, start, w, width)
         for attempt in range(_ROUNDS):
-            every = np.dot(A, w)
-            m = 0
-            for i in range(n):
-                if abs(every[i]) < _REACH * width:
-                    for j in range(d):
-                        near[m, j] = A[i, j]
-                    weights[m], margins[m] = fading[i], every[i]
-                    m += 1
-            mass = _curvature(near[:m], weights[:m], margins[:m], w, width, hessian)
+            np.dot(w, columns, every)
+            if stage and not attempt:
+                _look_ahead(every, at_start, fading, start, w, width)
+            rows = _within(every, _REACH * width, for_rows)
+            near, weights, margins = columns, fading, every
+            if len(rows) < n:
+                near = for_table[: d * len(rows)].reshape(d, len(rows))
+                for j in range(d):
+                    _take(columns[j], rows, near[j])
+                weights, margins = _take(fading, rows, for_weights), _take(every, rows, for_margins)
+            mass = _curvature(near, weights, margins, w, width, hessian)
             if mass < _LEAST_MASS:
                 if attempt == 0:
                     return stage
                 break
-            if _round(near[:m], weights[:m], margins[:m], w, width, _factor(hessian), mass):
+            if _round(near, weights, margins, w, width, _factor(hessian), mass):
                 break
         for j in range(d):
             path[stage, j] = w[j]
-        for i in range(n):
-            fading[i] = math.sqrt(fading[i])
+        if not even:
+            for i in range(n):
+                fading[i] = math.sqrt(fading[i])
         width /= 2
     return len(path)

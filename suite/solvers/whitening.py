@@ -5,14 +5,43 @@ whitening would blow those directions up, until at r = n the rows are orthogonal
 about a new point.
 """
 
-import numpy as np
+import math
 
-from suite.arrays import Floats, whitener
+import numpy as np
+from scipy.linalg import lapack
+
+from suite.arrays import Floats
 
 # With this many rows for each dimension, whitening is full.
 AMPLE_ROWS = 10
 # Added to every variance, in units of their mean, when there are no more rows than dimensions.
 _LARGEST_RIDGE = 10.0
+# A Gram matrix squares the columns' condition number. Up to this one it leaves ten good digits.
+_GRAM_CONDITION = 1e6
+
+
+def principal_axes(X: Floats) -> tuple[Floats, Floats]:
+    """The singular values of X and, as rows, its right singular vectors."""
+    n, d = X.shape
+    if n >= 2 * d:
+        # LAPACK starts from this triangle too, but then spends most of its time on left vectors.
+        X = np.triu(lapack.dgeqrf(X, lwork=64 * d)[0][:d])
+    return np.linalg.svd(X, full_matrices=False)[1:]
+
+
+def whitener(X: Floats) -> Floats:
+    """A matrix W such that X @ W has the identity as second moment, within the span of the rows."""
+    # numpy reduces a narrow table many times faster when it is stored by columns.
+    X = np.array(X, dtype=float, order="F")
+    # Scaling the columns first keeps one huge column from hiding the rank of the others.
+    scale = np.maximum(X.max(axis=0), -X.min(axis=0))
+    scale[scale == 0] = 1
+    X /= scale
+    spread, axes = principal_axes(X)
+    kept = spread > spread[0] * max(X.shape) * np.finfo(float).eps
+    if not kept.any():
+        return np.zeros((X.shape[1], 1))
+    return axes[kept].T / spread[kept] * math.sqrt(len(X)) / scale[:, None]
 
 
 def learning_whitener(X: Floats) -> Floats:
@@ -30,11 +59,30 @@ def learning_whitener(X: Floats) -> Floats:
     largest = np.abs(X).max(axis=0)
     largest[largest == 0] = 1
     scale = largest * np.sqrt(np.maximum(np.mean((X / largest) ** 2, axis=0), 1 / n))
-    _, spread, axes = np.linalg.svd(X / scale, full_matrices=False)
+    spread, axes = principal_axes(X / scale)
     variance = spread[:rank] ** 2 / n
     shortage = (AMPLE_ROWS * rank / n - 1) / (AMPLE_ROWS - 1)
     padded = variance + _LARGEST_RIDGE * shortage**2 * variance.mean()
     return axes[:rank].T / np.sqrt(padded * np.mean(variance / padded)) / scale[:, None]
+
+
+def quick_whitener(X: Floats) -> Floats:
+    """`learning_whitener` but for a rotation, from the Gram matrix where that is accurate.
+
+    It is for learners whose answer turns with the points.
+    """
+    n, d = X.shape
+    if n >= AMPLE_ROWS * d:
+        with np.errstate(all="ignore"):
+            gram = X.T @ X / n
+        scale = np.sqrt(gram.diagonal())
+        if 1e-100 < scale.min() <= scale.max() < 1e100:
+            gram = gram / scale / scale[:, None]
+            factor, failed = lapack.dpotrf(gram)
+            norm = np.abs(gram).sum(axis=0).max()
+            if not failed and lapack.dpocon(factor, norm)[0] * _GRAM_CONDITION > 1:
+                return lapack.dtrtri(factor)[0] / scale[:, None]
+    return learning_whitener(X)
 
 
 def is_short(X: Floats) -> bool:

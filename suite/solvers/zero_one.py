@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from suite.arrays import Array, Floats, Signs, whitener
+from suite.arrays import Array, Floats, Signs
 from suite.errors import SolverError, TooLargeError
 from suite.solvers import separation
-from suite.solvers.whitening import is_short, learning_whitener
+from suite.solvers.whitening import is_short, learning_whitener, whitener
 from suite.solvers.zero_one_program import integer_program
 from suite.solvers.zero_one_sweep import sweep, sweep_size
 

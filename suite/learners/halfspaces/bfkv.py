@@ -119,12 +119,12 @@ def _modified_perceptron(Z: Floats, y: Signs, nu: float, epsilon: float) -> Floa
     # In Forster position this start is within arccos(1/√r) of the target, as a lucky random one
     # would be.
     w = best = average_direction(Z, y)
-    least = math.inf
+    least, debiased = math.inf, y / (1 - 2 * nu)
     for _ in range(math.ceil(4 * r * math.log(r + 1))):
         margins = Z @ w
         sides, far = np.sign(margins), np.abs(margins) >= 1 / (2 * math.sqrt(r))
-        mistakes = (y / (1 - 2 * nu) - sides) / 2 * far
-        rate = -float(mistakes @ sides) / max(int(far.sum()), 1)
+        mistakes = (debiased - sides) / 2 * far
+        rate = -float(mistakes @ sides) / max(int(np.count_nonzero(far)), 1)
         if rate < least:
             best, least = w, rate
         if rate <= epsilon / 2:

@@ -15,6 +15,7 @@ from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.solvers.forster import Forster, forster_transform, whitening_transform
 from suite.solvers.leaky import leaky_descent
+from suite.solvers.sigmoid import count_errors
 from suite.solvers.whitening import is_short
 
 # FilterTron counts the errors of every so many iterates.
@@ -108,14 +109,14 @@ class FilterTron(HalfspaceLearner):
         step_sizes = np.geomspace(self.first_step, self.last_step, self.steps)
         path = list(leaky_descent(A, start, leak, self.slabs, step_sizes, rng))
         candidates = path[::-_STEPS_BETWEEN_CANDIDATES] if self.keep == "best" else path[-1:]
-        return matrix @ min(candidates, key=lambda w: np.count_nonzero(A @ w <= 0))
+        return matrix @ candidates[count_errors(A, np.array(candidates)).argmin()]
 
 
 def _spread_out(X: Floats) -> tuple[Floats, Floats]:
     """A linear map, and the mapped rows at length 1."""
     transform = whitening_transform(X) if is_short(X) else forster_transform(X)
     # One halfspace has to serve every row, and the transform of a crowded subspace leaves some out.
-    if (transform.contains(X) != X.any(axis=1)).any():
+    if not transform.is_whole and (transform.contains(X) != X.any(axis=1)).any():
         transform = whitening_transform(X)
     return transform.matrix, transform.apply(X)
 
@@ -205,7 +206,7 @@ class LeakyDecisionList(BinaryLearner):
             left = rule.votes(X) == 0
             if left.all():
                 break
-            X, y = X[left], y[left]
+            X, y = X.compress(left, axis=0), y[left]
             self.rules_.append(rule)
         if self.rules_:
             self.rules_[-1] = self.rules_[-1]._replace(threshold=0.0)
@@ -214,7 +215,7 @@ class LeakyDecisionList(BinaryLearner):
         self, X: Floats, y: Signs, transform: Forster, rng: np.random.RandomState, last: bool
     ) -> Rule:
         inside = transform.contains(X)
-        Z, y = transform.apply(X[inside]), y[inside]
+        Z, y = transform.apply(X.compress(inside, axis=0)), y[inside]
         A = Z * y[:, None]
         leak = min(self.nu + self.epsilon / 2, 0.5)
         path = leaky_descent(

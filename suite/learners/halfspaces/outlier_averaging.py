@@ -11,6 +11,7 @@ from suite.learners.halfspaces.base import AdaptiveHalfspaceLearner
 from suite.learners.halfspaces.scaling import scalings
 from suite.oracle import Oracle
 from suite.solvers.outliers import spectral_weights, variance_limit
+from suite.solvers.whitening import principal_axes
 
 
 def smooth_boost(A: Floats, epsilon: float, rounds: int) -> Floats:
@@ -22,7 +23,8 @@ def smooth_boost(A: Floats, epsilon: float, rounds: int) -> Floats:
     """
     w = A.mean(axis=0)
     for _ in range(rounds - 1):
-        weights = np.exp(-np.maximum(A @ w, 0))
+        weights = A @ -w
+        np.exp(np.minimum(weights, 0, out=weights), out=weights)
         total = weights.sum()
         if total < epsilon * len(A):
             break
@@ -39,7 +41,7 @@ def table_inliers(X: Floats) -> Array:
     Where most rows fail, the spread is not the work of a few outliers, and all are kept.
     """
     X = X / (np.abs(X).max() or 1.0)
-    axes = np.linalg.svd(X, full_matrices=False).Vh
+    axes = principal_axes(X)[1]
     deviation = np.median(np.abs(X @ axes.T), axis=0).max() / special.ndtri(0.75)
     kept = spectral_weights(X @ axes.T, variance_limit(*X.shape) * deviation**2, soft=False) > 0
     return kept if kept.mean() > 0.5 else np.ones(len(X), dtype=bool)

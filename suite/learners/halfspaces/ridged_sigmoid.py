@@ -40,7 +40,7 @@ class RidgedSigmoid(HalfspaceLearner):
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
         W = learning_whitener(X)
-        A = to_unit_rows(X @ W) * y[:, None]
+        A = to_unit_rows((W.T @ X.T).T) * y[:, None]
         w = A.mean(axis=0)
         for ridge in _RIDGES:
             w = optimize.minimize(_loss, w, args=(A, ridge), jac=True, method="L-BFGS-B").x

@@ -29,9 +29,13 @@ class Scaling(NamedTuple):
     intercept: bool
 
     def apply(self, X: Floats) -> Floats:
-        """The mapped rows, with a last column of ones if there is an intercept."""
-        Z = np.ones((len(X), X.shape[1] + self.intercept))
-        np.subtract(X, self.centre, out=Z[:, : X.shape[1]])
+        """The mapped rows, with a last column of ones if there is an intercept.
+
+        They are stored by columns, in which numpy works through a narrow table many times faster.
+        """
+        Z = np.ones((len(X), X.shape[1] + self.intercept), order="F")
+        Z[:, : X.shape[1]] = X
+        Z[:, : X.shape[1]] -= self.centre
         Z[:, : X.shape[1]] /= self.scale
         return Z
 

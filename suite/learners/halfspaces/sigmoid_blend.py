@@ -76,7 +76,7 @@ def _geometries(A: Floats, gram: Floats) -> Iterator[Geometry]:
     too_wide = deviation[-1] > _UNEVEN * typical * (1 + chance)
     if too_wide or _UNEVEN * deviation[0] < typical * (1 - chance):
         whitening = axes / deviation
-        yield Geometry(to_unit_rows(A @ whitening), whitening)
+        yield Geometry(to_unit_rows((whitening.T @ A.T).T), whitening)
     if too_wide:
         reach = np.abs(A @ axes[:, -1])
         yield Geometry(A, identity, reach < np.quantile(reach, 1 - _TRIMMED_SHARE))
@@ -92,9 +92,8 @@ def _validated_path(
     width = _FIRST_WIDTH * math.sqrt(margins @ margins / len(A))
 
     def path_on(chosen: Array) -> Floats:
-        return sigmoid_path(
-            A.compress(chosen, axis=0), _average(A, weights * chosen), width, weights[chosen]
-        )
+        start = _average(A, weights * chosen)
+        return sigmoid_path(_rows_of(A, chosen), start, width, weights.compress(chosen))
 
     paths = [path_on(rows)]
     stages = np.arange(len(paths[0]))
@@ -102,8 +101,13 @@ def _validated_path(
     for held in folds:
         # A path that ended early stays where it ended.
         paths.append(path_on(rows & ~held).take(stages, axis=0, mode="clip"))
-        errors += count_errors(A.compress(held, axis=0), paths[-1])
+        errors += count_errors(_rows_of(A, held), paths[-1])
     return np.stack(paths) @ back.T, errors + _TRAINING_SHARE * (count_errors(A, paths[0]) - errors)
+
+
+def _rows_of(A: Floats, chosen: Array) -> Floats:
+    """The chosen rows, stored by columns."""
+    return A if chosen.all() else A.T.compress(chosen, axis=1).T
 
 
 def _average(A: Floats, weights: Floats) -> Floats:
@@ -126,5 +130,6 @@ def _folds(y: Signs) -> list[Array]:
     """
     count = 5 if len(y) < _FEW_ROWS else 2
     rank = np.where(y > 0, np.cumsum(y > 0), np.cumsum(y < 0))
-    fold = (rank * _GOLDEN % 1 * count).astype(int)
+    turns = rank * _GOLDEN
+    fold = ((turns - np.floor(turns)) * count).astype(int)
     return [fold == k for k in range(count)]

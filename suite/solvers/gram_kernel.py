@@ -1,0 +1,60 @@
+"""The weighted Gram matrix, on which every Newton method here spends most of its time.
+
+numba's `np.dot` does not see that the product is symmetric, and does twice the work. So this calls
+BLAS's `dsyrk` itself, by a name, since a kernel that holds an address cannot be cached.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import binding
+from numba import njit, types
+from numba.extending import get_cython_function_address
+
+from suite.arrays import Floats
+
+# A block of this many rows stays in the processor's cache, and the table is never copied whole.
+_BLOCK_ROWS = 512
+_LOWER, _TRANSPOSED = ord("L"), ord("T")
+
+binding.add_symbol(
+    "pacbench_dsyrk", get_cython_function_address("scipy.linalg.cython_blas", "dsyrk")
+)
+_dsyrk: Any = types.ExternalFunction("pacbench_dsyrk", types.void(*[types.voidptr] * 10))
+
+
+@njit("f8[:, ::1](f8[:, ::1], f8[::1])", cache=True, error_model="numpy")
+def weighted_gram(columns: Floats, weights: Floats) -> Floats:
+    """Aᵀ diag(weights) A, where `columns` is Aᵀ and no weight is negative."""
+    d, n = columns.shape
+    gram, block, roots = np.zeros((d, d)), np.empty((d, _BLOCK_ROWS + 8)), np.empty(_BLOCK_ROWS)
+    # Fortran takes every argument by its address.
+    options, sizes, one = np.empty(2, np.uint8), np.empty(3, np.intc), np.ones(1)
+    options[0], options[1] = _LOWER, _TRANSPOSED
+    sizes[0], sizes[2] = d, block.shape[1]
+    for first in range(0, n if d else 0, _BLOCK_ROWS):
+        sizes[1] = rows = min(_BLOCK_ROWS, n - first)
+        shares = weights[first:]
+        for i in range(rows):
+            roots[i] = math.sqrt(shares[i])
+        for j in range(d):
+            column = columns[j, first:]
+            for i in range(rows):
+                block[j, i] = roots[i] * column[i]
+        _dsyrk(
+            options.ctypes,
+            options[1:].ctypes,
+            sizes.ctypes,
+            sizes[1:].ctypes,
+            one.ctypes,
+            block.ctypes,
+            sizes[2:].ctypes,
+            one.ctypes,
+            gram.ctypes,
+            sizes.ctypes,
+        )
+    for j in range(d):
+        for k in range(j):
+            gram[j, k] = gram[k, j]
+    return gram
