@@ -1,10 +1,16 @@
-"""The least hinge loss over the unit ball, on samples too large to hand to the solver whole."""
+"""The least hinge loss over a ball or a cone, on samples too large to hand to the solver whole.
+
+The loss is linear on each side of its kink, so the rows that a pilot solution puts far from the
+kink are merged into one row for each side. That can only lower the loss, so if no merged row has
+changed sides at the smaller program's solution, it solves the whole program. Rows that have are set
+free, and it repeats.
+"""
 
 import math
 
 import numpy as np
 
-from suite.arrays import Floats, unit
+from suite.arrays import Array, Floats, unit
 from suite.solvers.hinge_cone import hinge_in_cone
 
 _PILOT_STRIDE = 8
@@ -12,28 +18,18 @@ _GROWTH = 3
 
 
 def hinge_in_ball(A: Floats, tau: float, solver: str = "fast") -> Floats:
-    """The v with ‖v‖ <= 1 of least mean max(0, 1 - A v / tau), for roughly isotropic rows.
-
-    The loss is linear on each side of its kink, so the rows that a pilot solution puts far from the
-    kink are merged into one row for each side. That can only lower the loss, so if no merged row
-    has changed sides at the smaller program's solution, it solves the whole program. Rows that have
-    are set free, and it repeats.
-    """
-    n, d = A.shape
-    free_rows = math.ceil(0.7 * (n * d) ** (2 / 3))
-    if solver == "reference" or n < max(2000, 3 * free_rows):
+    """The v with ‖v‖ <= 1 of least mean max(0, 1 - A v / tau), for roughly isotropic rows."""
+    free_rows = _free_rows(A)
+    if solver == "reference" or len(A) < max(2000, 3 * free_rows):
         return _solve(A, None, tau, solver)
     pilot = hinge_in_ball(A[::_PILOT_STRIDE], tau)
-    slack = tau - A @ pilot
-    # A pilot's error moves a row's slack in proportion to the row's length.
-    nearest = np.argsort(np.abs(slack) / (np.sqrt(np.einsum("ij,ij->i", A, A)) + tau))
-    side = np.sign(slack)
+    side, nearest = _sides(A, pilot, tau)
     # With too few free rows the smaller program runs off to the ball's edge, and is badly scaled
     # there.
     radius = min(1.0, _GROWTH * (math.sqrt(pilot @ pilot) + tau))
     while True:
         side[nearest[:free_rows]] = 0
-        u = _solve(*_merged(A, side), tau / radius, solver)
+        u = _solve(*_merged(A, side, np.ones(len(A))), tau / radius, solver)
         crossed = side * (tau - radius * (A @ u)) < 0
         if crossed.sum() > free_rows / 4:
             free_rows *= 2
@@ -45,14 +41,54 @@ def hinge_in_ball(A: Floats, tau: float, solver: str = "fast") -> Floats:
             return radius * u
 
 
-def _merged(A: Floats, side: Floats) -> tuple[Floats, Floats]:
-    """The rows of side 0, then each other side's mean row, and how many rows each stands for."""
-    free = A[side == 0]
-    members = np.stack([side > 0, side < 0]).astype(float)
-    counts = members.sum(axis=1)
-    return np.vstack([free, members @ A / np.maximum(counts, 1)[:, None]]), np.append(
-        np.ones(len(free)), counts
-    )
+def hinge_in_band(
+    A: Floats,
+    w: Floats,
+    alpha: float,
+    tau: float,
+    weights: Floats | None = None,
+    solver: str = "fast",
+) -> Floats:
+    """`hinge_in_cone`, for rows that are roughly isotropic at right angles to w."""
+    free_rows = _free_rows(A)
+    if solver == "reference" or len(A) < max(12_000, 4 * free_rows):
+        return hinge_in_cone(A, w, alpha, tau, weights, solver)
+    if weights is None:
+        weights = np.ones(len(A))
+    pilot = hinge_in_band(A[::_PILOT_STRIDE], w, alpha, tau, weights[::_PILOT_STRIDE])
+    side, nearest = _sides(A, pilot, tau)
+    while True:
+        side[nearest[:free_rows]] = 0
+        rows, counts = _merged(A, side, weights)
+        v = hinge_in_cone(rows, w, alpha, tau, counts)
+        crossed = side * (tau - A @ v) < 0
+        if not crossed.any():
+            return v
+        if crossed.sum() > free_rows / 4:
+            free_rows *= 2
+        else:
+            side[crossed] = 0
+
+
+def _free_rows(A: Floats) -> int:
+    return math.ceil(0.7 * A.size ** (2 / 3))
+
+
+def _sides(A: Floats, pilot: Floats, tau: float) -> tuple[Floats, Array]:
+    """Each row's side of the kink under the pilot, and the rows from the least sure to the most."""
+    slack = tau - A @ pilot
+    # A pilot's error moves a row's slack in proportion to the row's length.
+    lengths = np.sqrt(np.einsum("ij,ij->i", A, A))
+    return np.sign(slack), np.argsort(np.abs(slack) / (lengths + tau))
+
+
+def _merged(A: Floats, side: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The rows of side 0, then each other side's mean row, and the weight that each stands for."""
+    free = side == 0
+    members = np.stack([side > 0, side < 0]) * weights
+    totals = members.sum(axis=1)
+    means = members @ A / np.where(totals > 0, totals, 1)[:, None]
+    return np.vstack([A.compress(free, axis=0), means]), np.append(weights[free], totals)
 
 
 def _solve(A: Floats, weights: Floats | None, tau: float, solver: str) -> Floats:

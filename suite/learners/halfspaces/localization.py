@@ -9,7 +9,7 @@ from suite.arrays import Floats, Signs, signs, unit
 from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import AdaptiveHalfspaceLearner
 from suite.oracle import Band, Batch, Oracle
-from suite.solvers.hinge_cone import hinge_in_cone
+from suite.solvers.hinge import hinge_in_band
 
 # A table's band has run out once it holds fewer rows than this for each dimension.
 _ROWS_PER_DIMENSION = 10
@@ -137,7 +137,7 @@ class Localization(AdaptiveHalfspaceLearner):
         self, X: Floats, y: Signs, current: Round, weights: Floats | None = None
     ) -> Floats:
         tau = self.hinge_ratio * current.gamma
-        return hinge_in_cone(X * y[:, None], current.w, current.alpha, tau, weights, self.solver)
+        return hinge_in_band(X * y[:, None], current.w, current.alpha, tau, weights, self.solver)
 
 
 def _clearly_beats(challenger: Floats, w: Floats, X: Floats, y: Signs) -> bool:
