@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
-from suite.solvers.logistic import left_out_margins, logistic_minimiser
+from suite.solvers.logistic import left_out_margins, logistic_minimiser, logistic_regression
+from suite.solvers.logistic_kernel import loss_and_slopes
 
 
 @pytest.mark.parametrize("d", [3, 60])
@@ -19,3 +21,30 @@ def test_the_minimiser_for_separable_rows_is_stationary():
     A[:, 0] = np.abs(A[:, 0])
     w = logistic_minimiser(A, 1e-6)
     assert np.exp(-np.logaddexp(0, A @ w)) @ A / 500 == pytest.approx(1e-6 * w, rel=1e-4)
+
+
+@pytest.mark.parametrize("margin", [-800, -40, -6, -1, 0, 1, 4.9, 6, 36, 38, 300])
+def test_the_loss_keeps_its_digits_at_every_margin(margin):
+    loss, wrong = loss_and_slopes(np.full(3000, float(margin)))
+    assert loss == pytest.approx(np.logaddexp(0, -margin), rel=1e-12, abs=0)
+    assert wrong == pytest.approx(np.exp(-np.logaddexp(0, margin)), rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize(("nu", "ridge"), [(0.2, 1e-10), (0.2, 0.1), (0.0, 1e-6)])
+@pytest.mark.parametrize("columns", ["isotropic", "mixed", "repeated"])
+def test_a_table_of_many_columns_gets_scikit_learns_fit(nu, ridge, columns):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((1000, 32))
+    y = np.where((X[:, 0] > 0) ^ (rng.random(1000) < nu), 1, -1).astype(np.int8)
+    Z = np.linalg.qr(X).Q * np.sqrt(1000)
+    peer = LogisticRegression(
+        C=1 / (1000 * ridge), fit_intercept=False, solver="newton-cholesky", tol=1e-12
+    )
+    expected = peer.fit(Z, y).decision_function(Z)
+    if columns == "mixed":
+        X = X @ rng.standard_normal((32, 32))
+    elif columns == "repeated":
+        X = np.column_stack([X, X[:, 0]])
+    X.flags.writeable = False
+    margins = X @ logistic_regression(X, y, ridge)
+    assert np.linalg.norm(margins - expected) < 1e-5 * np.linalg.norm(expected)

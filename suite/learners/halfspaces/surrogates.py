@@ -3,7 +3,7 @@
 from suite.arrays import Floats, Signs
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.solvers.hinge import hinge_in_ball
-from suite.solvers.logistic import logistic_minimiser
+from suite.solvers.logistic import logistic_regression
 from suite.solvers.whitening import learning_whitener
 
 
@@ -78,5 +78,4 @@ class Logistic(HalfspaceLearner):
         self._require_between("ridge", 0)
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
-        W = learning_whitener(X)
-        return W @ logistic_minimiser(X @ W * y[:, None], self.ridge)
+        return logistic_regression(X, y, self.ridge)
