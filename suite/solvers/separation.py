@@ -6,8 +6,10 @@ import highspy
 import numpy as np
 from scipy.optimize import linprog, nnls
 
-from suite.arrays import Array, Floats, whitener
+from suite.arrays import Array, Floats
 from suite.errors import SolverError
+from suite.solvers.least_mean import certified_vertex
+from suite.solvers.whitening import whitener
 
 # A route returns its best vector, or None. Nothing it says is believed without a check on the data.
 Route = Callable[[Floats], Floats | None]
@@ -15,6 +17,8 @@ Route = Callable[[Floats], Floats | None]
 # Whitened unit rows whose convex hull comes this close to 0 have no margin that float64 can
 # resolve.
 _NO_MARGIN = 1e-13
+# From this many columns, and up to 4d² rows, an interior-point method beats the simplex method.
+_MANY_COLUMNS = 24
 
 
 def separate(A: Floats, route: Route) -> Floats | None:
@@ -49,13 +53,16 @@ def max_margin(A: Floats) -> Floats | None:
 
 
 def least_mean_vertex(A: Floats) -> Floats | None:
-    """The solution of least mean A v, by dual simplex on the most violated rows, 4d at a time.
+    """The solution of least mean A v.
 
     The chapter's objective is a constant, which leaves the answer, and the sample complexity with
     it, to the solver's pivoting and the order of the rows. This objective picks one vertex whatever
-    the route.
+    the route: `certified_vertex` where the columns are many, and otherwise, or if that proves
+    nothing, dual simplex on the most violated rows, 4d at a time.
     """
     d = A.shape[1]
+    if d >= _MANY_COLUMNS and len(A) <= 4 * d * d and (v := certified_vertex(A)) is not None:
+        return v
     mean = np.ones(len(A)) @ A / len(A)
     highs = _program(mean)
     added = np.zeros(len(A), dtype=bool)

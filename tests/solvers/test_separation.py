@@ -6,6 +6,7 @@ from scipy.optimize import linprog
 
 from suite.arrays import unit
 from suite.solvers import separation
+from suite.solvers.least_mean import certified_vertex
 from suite.solvers.threshold import best_threshold
 
 FAST = [separation.max_margin, separation.least_mean_vertex]
@@ -57,6 +58,27 @@ def test_a_tiny_margin_or_a_scaled_column_is_still_separable(route, column_scale
     A[:100] += np.outer(margin - A[:100] @ target, target)
     A[:, 0] *= column_scale
     assert (A @ separation.separate(A, route)).min() > 0.999
+
+
+@pytest.mark.parametrize(("n", "d"), [(30, 30), (45, 30), (600, 30)])
+def test_the_interior_point_method_finds_the_vertex_of_linprog(n, d):
+    A, _ = signed_rows(0, n, d)
+    expected = linprog(A.mean(axis=0), A_ub=-A, b_ub=-np.ones(n), bounds=(None, None)).x
+    assert certified_vertex(A) == pytest.approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize("case", ["inseparable", "few rows", "repeated rows", "repeated column"])
+def test_many_columns_without_a_plain_vertex_get_linprogs_answer(case):
+    A, _ = signed_rows(1, 200, 30, flipped=40 * (case == "inseparable"))
+    A = {
+        "few rows": A[:20],
+        "repeated rows": np.vstack([A, A]),
+        "repeated column": np.column_stack([A, A[:, 0]]),
+    }.get(case, A)
+    expected = linprog(A.mean(axis=0), A_ub=-A, b_ub=-np.ones(len(A)), bounds=(None, None))
+    v = separation.separate(A, separation.least_mean_vertex)
+    assert (v is not None) == expected.success == (case != "inseparable")
+    assert v is None or (A @ v).mean() == pytest.approx(expected.fun)
 
 
 def test_a_solver_that_gives_up_is_not_read_as_inseparable():

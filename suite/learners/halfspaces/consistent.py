@@ -57,7 +57,7 @@ class ConsistentHalfspace(HalfspaceLearner):
 
 
 class ConsistentLP(ConsistentHalfspace):
-    """Program (1) in HiGHS: of all its solutions, the vertex with the least mean of y (v·x).
+    """Program (1) as a linear program: of all solutions, the vertex of least mean y (v·x).
 
     ``solver="literal"`` keeps the chapter's constant objective, and returns whichever vertex HiGHS
     meets first.
@@ -70,7 +70,8 @@ class ConsistentLP(ConsistentHalfspace):
         Whether data that are not separable raise InconsistentDataError, or get the least total
         violation.
     solver : {"fast", "reference", "literal"}, default="fast"
-        Adds rows as they are violated, takes all at once, or takes all with a constant objective.
+        HiGHS on the rows that are violated, or with many columns our own interior-point method;
+        HiGHS on all rows at once; or that with a constant objective.
 
     Examples
     --------
