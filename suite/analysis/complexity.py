@@ -29,12 +29,16 @@ class LearningCurve:
         self.sizes = self.rows["n"].unique()
         self.epsilon = epsilon
         self.delta = delta
+        self._summaries: dict[tuple[str, Statistic], list[Estimate]] = {}
         self.losses = self.summary("loss", Statistic.QUANTILE)
         self.quantiles = np.array([loss.samples for loss in self.losses])
 
     def summary(self, column: str, statistic: Statistic) -> list[Estimate]:
         """The statistic of a column at each n."""
-        return [summarise(values, statistic, self.delta) for values in self._table(column)]
+        if (column, statistic) not in self._summaries:
+            found = [summarise(values, statistic, self.delta) for values in self._table(column)]
+            self._summaries[column, statistic] = found
+        return self._summaries[column, statistic]
 
     def _table(self, column: str) -> Floats:
         return self.rows[column].to_numpy(dtype=float).reshape(len(self.sizes), -1)

@@ -6,7 +6,7 @@ seeds. So a ratio or a slope of statistics has the same function of their replic
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -40,15 +40,19 @@ class Estimate:
 
     @property
     def low(self) -> float:
-        return -math.inf if self.open_below else self.span()[0]
+        return -math.inf if self.open_below else self._middle[0]
 
     @property
     def high(self) -> float:
-        return math.inf if self.open_above else self.span()[1]
+        return math.inf if self.open_above else self._middle[1]
 
     @property
     def is_open(self) -> bool:
         return self.open_below or self.open_above
+
+    @cached_property
+    def _middle(self) -> tuple[float, float]:
+        return self.span()
 
     def span(self, tail: float = TAIL) -> tuple[float, float]:
         """The middle of the replicates. At an open end that is a guess, and no limit."""

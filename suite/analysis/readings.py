@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -38,9 +39,9 @@ class Reading:
         """The cost over the best possible one."""
         return self.estimate.value / self.best_possible if self.best_possible else None
 
-    @property
+    @cached_property
     def failures(self) -> int:
-        return int(self.rows["failure"].notna().sum())
+        return int(self.rows["failure"].count())
 
 
 def estimate(cell: Cell, rows: pd.DataFrame, quantity: str, statistic: str = "mean") -> Estimate:

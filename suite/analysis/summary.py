@@ -1,10 +1,13 @@
-"""What a run found, counted in claims."""
+"""What a run found, claim by claim and as a whole. The overview and the terminal both say this."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
 
-from suite.results.terms import Verdict
+from suite.analysis.sentences import Row, clause, signed, subject, what_was_found
+from suite.results.terms import Kind, Verdict
+from suite.wording import counted, listed, literal, sentence
 
 
 class ClaimStatus(StrEnum):
@@ -13,43 +16,175 @@ class ClaimStatus(StrEnum):
     AGAINST = "against expectation"
     UNINFORMATIVE = "uninformative"
     UNDECIDED = "partly undecided"
+    # A check is violated of which nothing was expected, as of your learner at a counterexample.
+    UNPROMISED = "missed, though not promised"
     AS_EXPECTED = "as expected"
 
 
-def claims_by_status(verdicts: Iterable[Mapping[str, Any]]) -> dict[ClaimStatus, list[str]]:
-    """The names of the claims with each status. One that has only exhibits has none."""
-    claims: dict[str, set[ClaimStatus]] = {}
-    for row in verdicts:
-        if row["verdict"] != Verdict.EXHIBIT and not row["timing"]:
-            claims.setdefault(row["claim"], set()).add(_status(row))
-    worst = {
-        name: next(one for one in ClaimStatus if one in found) for name, found in claims.items()
-    }
-    return {one: [name for name in worst if worst[name] is one] for one in ClaimStatus}
+@dataclass(frozen=True)
+class Finding:
+    """A sentence about the run, and what it rests on in each claim that it concerns."""
+
+    text: str
+    # By the claim's name. The text may be empty.
+    claims: dict[str, str] = field(default_factory=dict)
+    status: ClaimStatus | None = None
+    # Whether the claims' texts are phrases that can share a line, and not sentences.
+    brief: bool = False
 
 
-def summary(verdicts: Iterable[Mapping[str, Any]]) -> str:
-    """One sentence, which names every claim that is not as expected."""
-    found = claims_by_status(verdicts)
-    total = sum(map(len, found.values()))
-    parts = [
-        f"{len(names)} {status}"
-        + ("" if status is ClaimStatus.AS_EXPECTED else f" ({', '.join(names)})")
-        for status, names in reversed(found.items())
-        if names or status is ClaimStatus.AGAINST
-    ]
-    return (
-        f"{total} claim{'s' * (total != 1)} judged: {'; '.join(parts).removesuffix(' ()')}."
-        if total
-        else ""
-    )
+_EXPLAINED = {
+    ClaimStatus.AGAINST: "Against expectation. A check contradicts what its claim states:",
+    ClaimStatus.UNINFORMATIVE: "Uninformative. The checks pass, but so does a foil that should fail:",
+    ClaimStatus.UNDECIDED: "Partly undecided. The trials of some checks allow either answer:",
+    ClaimStatus.UNPROMISED: "Missed, though no source promises it:",
+}
+_MOST_CHECKS = 2
 
 
-def _status(row: Mapping[str, Any]) -> ClaimStatus:
+def row_status(row: Row) -> ClaimStatus:
+    """What one verdict means for its claim."""
     if row["against_expectation"]:
         return ClaimStatus.AGAINST
-    if row["verdict"] == Verdict.UNINFORMATIVE:
-        return ClaimStatus.UNINFORMATIVE
-    return (
-        ClaimStatus.UNDECIDED if row["verdict"] == Verdict.INCONCLUSIVE else ClaimStatus.AS_EXPECTED
+    if row["verdict"] == Verdict.VIOLATED and row["expected"] is None:
+        return ClaimStatus.UNPROMISED
+    doubts = {
+        Verdict.UNINFORMATIVE: ClaimStatus.UNINFORMATIVE,
+        Verdict.INCONCLUSIVE: ClaimStatus.UNDECIDED,
+    }
+    return doubts.get(row["verdict"], ClaimStatus.AS_EXPECTED)
+
+
+def deciding(rows: Iterable[Row]) -> list[Row]:
+    """The rows that have a say in a claim's status: no exhibit, and no timing."""
+    return [row for row in rows if row["verdict"] != Verdict.EXHIBIT and not row["timing"]]
+
+
+def claim_status(rows: Iterable[Row]) -> ClaimStatus | None:
+    """The status of the claim that has these rows. One with only exhibits or timings has none."""
+    found = set(map(row_status, deciding(rows)))
+    return next((status for status in ClaimStatus if status in found), None)
+
+
+def summary(rows: Iterable[Row]) -> str:
+    """One sentence that counts the claims of each status."""
+    counts = Counter(map(claim_status, _by_claim(deciding(rows)).values()))
+    parts = [f"{counts[status]} {status}" for status in reversed(ClaimStatus) if counts[status]]
+    parts += ["none against expectation"] * (not counts[ClaimStatus.AGAINST])
+    return f"{counted(counts.total(), 'claim')} judged: {'; '.join(parts)}." if counts else ""
+
+
+def findings(rows: Sequence[Row]) -> list[Finding]:
+    """What a reader should know of the run, the surprises first."""
+    judged = deciding(rows)
+    found = [Finding(text, status=ClaimStatus.AGAINST) for text in _total_failures(rows)]
+    for status, text in _EXPLAINED.items():
+        concerned = [row for row in judged if row_status(row) is status]
+        found += _finding(text, concerned, _checks_in_words, status=status)
+    found += _finding(
+        "These claims have a stated rate that holds, but is loose on our instances:",
+        [row for row in judged if (row["kind"], row["verdict"]) == (Kind.RATE, Verdict.SLACK)],
+        _loosest,
+        brief=True,
     )
+    found += _finding(
+        "These counterexamples fail as they should:",
+        [row for row in judged if row["counterexample"] and row["verdict"] == Verdict.VIOLATED],
+        lambda some: listed(dict.fromkeys(literal(row["series"]) for row in some)),
+        brief=True,
+    )
+    found += _finding(
+        "These checks, of which nothing was expected, are passed:",
+        [row for row in judged if row["verdict"] == Verdict.SURVIVES],
+        lambda some: listed(dict.fromkeys(literal(row["series"]) for row in some)),
+        brief=True,
+    )
+    found += _finding(
+        "These timings grew faster than stated. A busy machine can cause that, so they decide "
+        "nothing:",
+        [row for row in rows if row["timing"] and row["against_expectation"]],
+        lambda some: listed(dict.fromkeys(map(subject, some))),
+        brief=True,
+    )
+    return found + _foils([row for row in judged if row["foil"] and not row["counterexample"]])
+
+
+def claim_in_words(rows: Sequence[Row]) -> str:
+    """What one claim's checks found, its foils aside."""
+    status, judged = claim_status(rows), deciding(rows)
+    if status is None:
+        return ""
+    if status is not ClaimStatus.AS_EXPECTED:
+        concerned = [row for row in judged if row_status(row) is status]
+        others = sum(row_status(row) is ClaimStatus.AS_EXPECTED for row in judged)
+        tally = f" Of {counted(len(judged), 'verdict')}, {others} came out as expected."
+        return _checks_in_words(concerned) + tally * (len(judged) > 1)
+    # The first check is the claim's point: a theorem's rate or bound, or a counterexample.
+    own = [row for row in judged if row["counterexample"] or not row["foil"]] or judged
+    lead = by_check(own)[0]
+    rest = [row for row in own if row not in lead and not row["foil"]]
+    tally = Counter(str(row["verdict"]) for row in rest)
+    others_said = listed(f"{count} {verdict}" for verdict, count in tally.items())
+    return what_was_found(lead) + f" The other verdicts are {others_said}." * bool(rest)
+
+
+def by_check(rows: Iterable[Row]) -> list[list[Row]]:
+    """The rows of each check, in order."""
+    checks: dict[tuple[str, int], list[Row]] = {}
+    for row in rows:
+        checks.setdefault((row["claim"], row["check"]), []).append(row)
+    return list(checks.values())
+
+
+def _by_claim(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    claims: dict[str, list[Row]] = {}
+    for row in rows:
+        claims.setdefault(row["claim"], []).append(row)
+    return claims
+
+
+def _finding(
+    text: str,
+    rows: Sequence[Row],
+    describe: Callable[[Sequence[Row]], str],
+    status: ClaimStatus | None = None,
+    brief: bool = False,
+) -> list[Finding]:
+    claims = {name: describe(some) for name, some in _by_claim(rows).items()}
+    return [Finding(text, claims, status, brief)] if claims else []
+
+
+def _checks_in_words(rows: Sequence[Row]) -> str:
+    checks = by_check(rows)
+    said = [
+        f"In “{some[0]['title']}”, {clause(some)}." if some[0]["title"] else sentence(clause(some))
+        for some in checks[:_MOST_CHECKS]
+    ]
+    if more := len(checks[_MOST_CHECKS:]):
+        said.append(f"The same goes for {counted(more, 'more check')}.")
+    return " ".join(said)
+
+
+def _loosest(rows: Sequence[Row]) -> str:
+    row = min(rows, key=lambda one: one["exponent"] - one["stated_exponent"])
+    measured, stated = signed(row["exponent"]), signed(row["stated_exponent"])
+    return f"{subject(row)}, exponent {measured} where {stated} is stated"
+
+
+def _total_failures(rows: Sequence[Row]) -> list[str]:
+    failed = [row for row in rows if row["every_trial_failed"] and row["kind"] != Kind.EXHIBIT]
+    return [
+        f"The learner {literal(series)} failed in every trial of a check, so that verdict says "
+        "nothing about its rate. The claim's page has the messages."
+        for series in dict.fromkeys(row["series"] for row in failed)
+    ]
+
+
+def _foils(rows: Sequence[Row]) -> list[Finding]:
+    checks = by_check(rows)
+    failing = sum(all(row["verdict"] == Verdict.VIOLATED for row in some) for some in checks)
+    text = (
+        "A foil is a check with one thing made wrong on purpose, which must fail. Of "
+        f"{counted(len(checks), 'foil')}, {failing} failed."
+    )
+    return [Finding(text)] if checks else []

@@ -13,6 +13,7 @@ from suite.analysis.optimum import LABELS
 from suite.analysis.readings import Reader, Reading
 from suite.analysis.rules import rule
 from suite.analysis.slopes import slope
+from suite.results.cell import Cell
 from suite.results.records import CheckRecord, ClaimRecord, Point
 from suite.results.store import Run
 from suite.results.terms import Status, Verdict
@@ -27,8 +28,12 @@ class Outcome:
 
     claim: str
     check: CheckRecord
+    # The check's place in its claim, from 1.
+    check_number: int
     learner: str
     series: str
+    # The cell of each of the series' points. Of those that share a point, the worst has a reading.
+    cells: list[Cell]
     readings: list[Reading]
     verdict: Verdict
     detail: str
@@ -70,6 +75,7 @@ class Outcome:
         """The outcome as a row of the verdicts' table and of --json."""
         return {
             "claim": self.claim,
+            "check": self.check_number,
             "learner": self.learner,
             "series": self.series,
             "kind": self.check.kind,
@@ -85,6 +91,12 @@ class Outcome:
             "verdict": self.verdict,
             "expected": self.check.expected,
             "foil": self.check.expected == "violated",
+            "counterexample": self.check.expected == "violated" and not self.check.foil,
+            "status": max(
+                (one.estimate.status for one in self.readings),
+                key=_SEVERITY.__getitem__,
+                default=Status.NOT_REACHED,
+            ),
             "timing": self.check.is_timing,
             "against_expectation": self.against_expectation,
             "every_trial_failed": self.every_trial_failed,
@@ -107,10 +119,10 @@ def judge(claim: ClaimRecord, rows_of: Callable[[str], pd.DataFrame | None]) -> 
     """
     reader = Reader(claim.cells, rows_of)
     outcomes = []
-    for check in claim.checks:
+    for number, check in enumerate(claim.checks, 1):
         for series in dict.fromkeys(point.series for point in check.points):
             points = [point for point in check.points if point.series == series]
-            outcomes.append(_outcome(claim, check, points, reader))
+            outcomes.append(_outcome(claim, number, points, reader))
     return [_discounted(outcome, outcomes) for outcome in outcomes]
 
 
@@ -132,9 +144,8 @@ def _discounted(outcome: Outcome, outcomes: list[Outcome]) -> Outcome:
     return outcome
 
 
-def _outcome(
-    claim: ClaimRecord, check: CheckRecord, points: list[Point], reader: Reader
-) -> Outcome:
+def _outcome(claim: ClaimRecord, number: int, points: list[Point], reader: Reader) -> Outcome:
+    check = claim.checks[number - 1]
     by_point = [list(reader.readings(check, point)) for point in points]
     every = [reading for readings in by_point for reading in readings]
     readings = _worst_at_each_value(every)
@@ -163,12 +174,14 @@ def _outcome(
     x = [reading.x or 0.0 for reading in fitted]
     exponent = slope(x, [reading.estimate for reading in fitted])
     stated = slope(x, [Estimate(np.full(2, reading.stated or 0.0)) for reading in fitted])
-    learner = claim.cells[points[0].cell].learner
+    cells = [claim.cells[point.cell] for point in points]
     return Outcome(
         claim.name,
         check,
-        learner,
+        number,
+        cells[0].learner,
         points[0].series,
+        cells,
         readings,
         verdict,
         detail,

@@ -69,11 +69,11 @@ class Compared(CrossValidation):
         matplotlib.figure.Figure
             It shows the errors by noise rate, and by the number of training rows.
         """
-        from suite.report.cross_validation import draw
+        from suite.report.cross_validation import errors_figure
         from suite.report.style import theme
 
         with theme():
-            return draw(self)
+            return errors_figure(self).figure
 
     def report(self, out: str | Path | None = None) -> Path:
         """Store the run, and write its page.

@@ -3,7 +3,6 @@
 import ast
 import json
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
@@ -94,6 +93,7 @@ def _stacked(*options: Callable[[Function], Function]) -> Callable[[Function], F
     return decorate
 
 
+table = click.option("--table", is_flag=True, help="Print every verdict, however many there are.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 jobs = click.option(
     "--jobs", type=click.IntRange(min=1), help="Local processes.  [default: all cores]"
@@ -181,26 +181,6 @@ def report_failures(results: "Results", learners: Collection[str]) -> int:
         if len(messages):
             status |= warn_of_failures(learner, len(messages), total, messages.iloc[-1])
     return status
-
-
-def plain_text(label: str) -> str:
-    r"""A label's mathematics as a terminal can show it.
-
-    >>> plain_text(r"$\ln(1/\epsilon)$"), plain_text(r"$1/\mathrm{opt}$")
-    ('ln(1/ε)', '1/opt')
-    """
-    symbols = {
-        "epsilon": "ε",
-        "nu": "ν",
-        "delta": "δ",
-        "Delta": "Δ",
-        "beta": "β",
-        "gamma": "γ",
-        "kappa": "κ",
-        "mathrm": "",
-    }
-    text = re.sub(r"\\([A-Za-z]+)", lambda command: symbols.get(command[1], command[1]), label)
-    return re.sub(r"[${}]|\\,", "", text)
 
 
 def print_json(data: Any) -> None:

@@ -2,13 +2,14 @@
 
 from dataclasses import astuple
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from suite.cli import options
 from suite.cli.attacks import show_attack
 from suite.cli.cross_validation import show_cross_validation
+from suite.wording import plain_text
 
 if TYPE_CHECKING:
     from suite.analysis.regressions.findings import RunComparison
@@ -26,9 +27,13 @@ _MOST_LINES = 30
     help="A baseline run. Also write comparison.html and comparison.md, and exit with 1 if "
     "something got worse.",
 )
+@options.table
+@click.option("--pdf/--no-pdf", default=True, help="Whether a run's figures are saved as PDF too.")
 @options.jobs
 @options.as_json
-def report(folder: Path, against: Path | None, jobs: int | None, as_json: bool) -> int:
+def report(
+    folder: Path, against: Path | None, table: bool, pdf: bool, jobs: int | None, as_json: bool
+) -> int:
     """Write DIR/index.html from the run stored in DIR, without measuring again."""
     from suite.results.store import Run
 
@@ -47,14 +52,14 @@ def report(folder: Path, against: Path | None, jobs: int | None, as_json: bool) 
         found.report()
         return show_attack(found, as_json)
     if against is None:
-        return show_report(stored, jobs, as_json)
+        return show_report(stored, jobs, as_json, table, pdf)
     baseline = Run.open(against)
 
     from suite.analysis.regressions.runs import compare_runs
     from suite.report.page import write_report
 
     comparison = compare_runs(baseline, stored)
-    written = write_report(stored, jobs or -1, comparison)
+    written = write_report(stored, jobs or -1, comparison, pdf)
     status = show_comparison(comparison, folder, as_json)
     click.echo(f"Report: {written.page}", err=as_json)
     return status
@@ -75,48 +80,20 @@ def show_comparison(comparison: "RunComparison", folder: Path, as_json: bool = F
     return 0 if comparison.passed else 1
 
 
-def show_report(stored: "Run", jobs: int | None, as_json: bool) -> int:
-    """Write the report, print its verdicts, and return the exit status."""
-    from suite.analysis.summary import summary
+def show_report(
+    stored: "Run", jobs: int | None, as_json: bool, table: bool = False, pdf: bool = True
+) -> int:
+    """Write the report, print what it found, and return the exit status."""
+    from suite.cli.verdicts import print_findings
     from suite.report.page import write_report
 
-    written = write_report(stored, jobs or -1)
+    written = write_report(stored, jobs or -1, pdf=pdf)
     if as_json:
         options.print_json(written.verdicts)
     else:
-        judged = [_verdict_line(row) for row in written.verdicts if row["verdict"] != "exhibit"]
-        options.print_table(
-            [
-                ["claim", "learner", "check", "quantity", "axis", "exponent", "stated", "verdict"],
-                *judged,
-            ]
-        )
-        click.echo(summary(written.verdicts))
+        print_findings(written.verdicts, table)
     for claim in stored.claims:
         for reason in claim.left_out:
-            click.echo(f"{claim.name}: no verdict. {options.plain_text(reason)}", err=True)
+            click.echo(f"{claim.name}: no verdict. {plain_text(reason)}", err=True)
     click.echo(f"Report: {written.page}", err=as_json)
     return 0 if written.as_expected else 1
-
-
-def _verdict_line(row: dict[str, Any]) -> list[str]:
-    sloped = row["exponent"] is not None and row["kind"] not in ("bound", "level")
-    exponent = "" if not sloped else f"{row['exponent']:.2f} [{row['low']:.2f}, {row['high']:.2f}]"
-    stated = (
-        "" if row["stated_exponent"] is None or not sloped else f"{row['stated_exponent']:z.2f}"
-    )
-    verdict = row["verdict"]
-    if row["against_expectation"]:
-        verdict += " (a timing, against expectation)" if row["timing"] else " (AGAINST EXPECTATION)"
-    elif row["foil"]:
-        verdict += " (foil, as expected)" if verdict == "violated" else " (foil)"
-    return [
-        row["claim"],
-        row["series"],
-        row["kind"],
-        row["quantity"],
-        options.plain_text(row["axis_label"]),
-        exponent,
-        stated,
-        verdict,
-    ]

@@ -19,9 +19,10 @@ from suite.usercode import is_outside
 @click.option(
     "--profile", type=click.Choice(["quick", "full"]), default="quick", help="How much to measure."
 )
+@options.table
 @options.storing
 @options.computing()
-def run(as_json: bool, **request: Any) -> int:
+def run(as_json: bool, table: bool, **request: Any) -> int:
     """Measure CLAIMS, judge them and write the report.
 
     Each is a name or a path/file.py; the default is all.
@@ -31,7 +32,7 @@ def run(as_json: bool, **request: Any) -> int:
     # A claim's file is run in this process, and may print.
     with redirect_stdout(sys.stderr):
         results = api.run(**request)
-    status = show_report(results, request["jobs"], as_json)
+    status = show_report(results, request["jobs"], as_json, table)
     learners = {cell.learner for claim in results.claims for cell in claim.cells.values()}
     watched = [one for one in learners if is_outside(one) or one == request["learner"]]
     return status | options.report_failures(results, watched)

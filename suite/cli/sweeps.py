@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from suite.cli import options
+from suite.wording import plain_text
 
 
 @click.command(cls=options.Command)
@@ -36,7 +37,7 @@ def sweep(as_json: bool, **request: Any) -> int:
         options.print_json(result.table.to_dict("records"))
     else:
         table = interval_table(result.outcomes["sweep"])
-        click.echo(options.plain_text(caption(result.outcomes["sweep"])))
+        click.echo(plain_text(caption(result.outcomes["sweep"])))
         options.print_table([list(table), *table.to_numpy().tolist()])
     for remark in result.claims[0].assumptions:
         click.echo(remark, err=as_json)

@@ -9,6 +9,7 @@ import pandas as pd
 from suite.compare.inference import LEVEL
 from suite.compare.noise_model import description, warnings_about
 from suite.compare.scores import CrossValidation
+from suite.wording import listed
 
 TITLES = {"rcn": "Random classification noise", "massart-quadrant": "Massart noise"}
 
@@ -53,12 +54,12 @@ def _advice(result: CrossValidation) -> list[str]:
         said.append(f"No learner can be recommended by its error: {leader.learner} {errs}.")
     if weak := list(ranked.query("not beats_constant")["learner"]):
         said.append(
-            f"{_listed(weak)} {'is' if len(weak) == 1 else 'are'} no better than the constant, as "
+            f"{listed(weak)} {'is' if len(weak) == 1 else 'are'} no better than the constant, as "
             "far as these folds can tell. Always predicting the larger class errs on "
             f"{_per_cent(result.majority_error)}%."
         )
     if failed := list(given.query("failed_folds > 0")["learner"]):
-        said.append(f"Not ranked, because folds failed: {_listed(failed)}.")
+        said.append(f"Not ranked, because folds failed: {listed(failed)}.")
     noisy = result.errors.query("noise == 'rcn' and nu == nu.max() and failed_folds == 0")
     for row in noisy.query("leads and beats_constant").itertuples() if len(noisy) > 1 else ():
         said.append(
@@ -102,7 +103,7 @@ def _lead(ranked: pd.DataFrame) -> str:
         "Its lead over {} could be chance.": ~real & ~tied,
     }
     names = {text: list(others["learner"][chosen]) for text, chosen in kinds.items()}
-    return " ".join(text.format(_listed(names[text])) for text in kinds if names[text])
+    return " ".join(text.format(listed(names[text])) for text in kinds if names[text])
 
 
 def _with_interval(row: Any) -> str:
@@ -112,7 +113,3 @@ def _with_interval(row: Any) -> str:
 
 def _per_cent(share: float) -> str:
     return f"{100 * share:.{2 if 0 < share < 0.001 else 1}f}"
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,17 +1,16 @@
-"""Saves a figure or a table beside the page, and returns what the page needs to show it."""
+"""Saves a figure or a table in a report's folder, and returns what a page needs to show it."""
 
-import base64
 import io
 import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from suite.report.latex import tabular
 from suite.report.points import to_csv
-from suite.report.style import Block, FigureBlock, number
+from suite.report.style import Block, FigureBlock, TableBlock, number
+from suite.report.svg import compact
 from suite.results.store import write_atomically
 
 # The dates inside matplotlib's own mathematical fonts draw a warning whenever a PDF embeds one.
@@ -20,40 +19,70 @@ logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)
 
 @dataclass(frozen=True)
 class Asset:
+    """A saved figure, which has a size in inches, or a saved table, which has rows."""
+
+    # Such as "Figure 2". It may be empty.
+    label: str
+    finding: str
     caption: str
-    # Paths from the page, by format.
+    # Paths from the report's folder, by format.
     files: dict[str, str]
-    image: str = ""
-    inches: float = 0
+    heading: str = ""
+    inches: tuple[float, float] | None = None
     header: tuple[str, ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()
+    folded: bool = False
 
 
-def save_block(block: Block, folder: Path, name: str) -> Asset:
-    """Write the block's files, under its own name or else under this one."""
-    name = block.name or name
-    if isinstance(block, FigureBlock):
-        return _save_figure(block.figure, block.caption, folder, name)
-    write_atomically(folder / "tables" / f"{name}.csv", to_csv(block.table))
-    rows = tuple(tuple(map(_cell_text, row)) for row in block.table.itertuples(index=False))
-    files = {"CSV": f"tables/{name}.csv"}
-    if block.latex:
-        files["LaTeX"] = f"tables/{name}.tex"
-        write_atomically(folder / files["LaTeX"], tabular(block.table))
-    return Asset(block.caption, files, header=tuple(map(str, block.table)), rows=rows)
+class Shelf:
+    """Numbers the figures and the tables of one page, and saves them as PREFIX-NUMBER."""
 
+    def __init__(self, folder: Path, prefix: str, pdf: bool = True) -> None:
+        self.folder, self.prefix, self.pdf = folder, prefix, pdf
+        self.figures = self.tables = 0
 
-def _save_figure(figure: Figure, caption: str, folder: Path, name: str) -> Asset:
-    # No dates, so that the same rows give the same bytes.
-    svg, pdf = io.BytesIO(), io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None})
-    figure.set_layout_engine("none")  # Laying out is half the cost of drawing, and is done.
-    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    files = {"PDF": f"figures/{name}.pdf", "SVG": f"figures/{name}.svg"}
-    write_atomically(folder / files["PDF"], pdf.getvalue())
-    write_atomically(folder / files["SVG"], svg.getvalue())
-    image = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-    return Asset(caption, files, image, figure.get_figwidth())
+    def save(self, block: Block) -> Asset:
+        """Write the block's files, under its own name if it has one."""
+        return self._figure(block) if isinstance(block, FigureBlock) else self._table(block)
+
+    def _figure(self, block: FigureBlock) -> Asset:
+        self.figures += 1
+        name = block.name or f"{self.prefix}-{self.figures}"
+        # No dates, so that the same rows give the same bytes.
+        svg, pdf = io.StringIO(), io.BytesIO()
+        unsigned = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        block.figure.savefig(svg, format="svg", metadata=unsigned)
+        contents: dict[str, str | bytes] = {"SVG": compact(svg.getvalue())}
+        if self.pdf:
+            block.figure.set_layout_engine("none")  # Laying out is half the cost, and is done.
+            block.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+            contents["PDF"] = pdf.getvalue()
+        contents["CSV"] = to_csv(block.marks.dropna(axis="columns", how="all"), digits=6)
+        files = {kind: f"figures/{name}.{kind.lower()}" for kind in contents}
+        for kind, content in contents.items():
+            write_atomically(self.folder / files[kind], content)
+        width, height = block.figure.get_size_inches()
+        label = f"Figure {self.figures}"
+        return Asset(label, block.finding, block.caption, files, block.heading, (width, height))
+
+    def _table(self, block: TableBlock) -> Asset:
+        self.tables += 1
+        name = block.name or f"{self.prefix}-table-{self.tables}"
+        files = {"CSV": f"tables/{name}.csv"}
+        write_atomically(self.folder / files["CSV"], to_csv(block.table))
+        if block.latex:
+            files["LaTeX"] = f"tables/{name}.tex"
+            write_atomically(self.folder / files["LaTeX"], tabular(block.table))
+        return Asset(
+            f"Table {self.tables}",
+            block.finding,
+            block.caption,
+            files,
+            block.heading,
+            header=tuple(map(str, block.table)),
+            rows=tuple(tuple(map(_cell_text, row)) for row in block.table.itertuples(index=False)),
+            folded=block.folded,
+        )
 
 
 def _cell_text(value: object) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from suite.analysis.attacks import PROBLEM_FILE, Findings
 from suite.analysis.verdicts import judge_stored
 from suite.problems.files import problem_text
-from suite.report.assets import save_block
+from suite.report.assets import Shelf
 from suite.report.figures import blocks
 from suite.report.html import render
 from suite.report.style import theme
@@ -25,7 +25,7 @@ def write_attack(run: Run) -> Path:
     )
     write_atomically(run.folder / PROBLEM_FILE, text)
     with theme():
-        assets = [save_block(block, run.folder, "attack") for block in blocks(outcomes)]
+        assets = list(map(Shelf(run.folder, "attack").save, blocks(outcomes)))
     page = render(
         "attack.html",
         claim=claim,

@@ -1,126 +1,120 @@
 """The figure and the page of `compare`."""
 
-import textwrap
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from matplotlib import ticker
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from suite.analysis.intervals import Estimate
 from suite.compare.answer import TITLES, answer, caveat, grids
 from suite.compare.flips import CLASSES, FIFTHS, Flips
 from suite.compare.noise_model import flip_grid
 from suite.compare.scores import CrossValidation
-from suite.report import style
-from suite.report.assets import save_block
+from suite.report.assets import Shelf
 from suite.report.html import render
-from suite.report.panels import Legend, measured_line
+from suite.report.layout import figure_of
+from suite.report.marks import Mark, MarkRow, path
+from suite.report.panel import Panel
 from suite.report.points import to_csv
+from suite.report.style import FigureBlock, TableBlock, theme
 from suite.results.store import write_atomically
-
-_CAPTION = (
-    "Error on held-out rows, with 95% intervals. Noise is added to the training labels only. "
-    "Learners are set slightly apart along the axis, and a point at which a fold failed is not "
-    "drawn."
-)
-
-
-_FLIPS_CAPTION = (
-    "The share of gold rows whose label differs, with 95% intervals. The dotted line is the share "
-    "among all of them, on which every point would lie under random noise."
-)
+from suite.results.terms import Status
 
 
 def write_page(result: CrossValidation, folder: Path) -> Path:
     """Write index.html, with the figure and the tables beside it."""
     for name in ("errors", "curves", "folds"):
         write_atomically(folder / "tables" / f"{name}.csv", to_csv(getattr(result, name)))
-    with style.theme():
-        figure = save_block(style.FigureBlock(draw(result), _CAPTION), folder, "comparison")
+    shelf = Shelf(folder, "comparison")
+    with theme():
+        figure, flips = shelf.save(errors_figure(result)), _flips_section(result, shelf)
     columns = pd.DataFrame(result.about.columns, columns=["column", "read as", "detail"])
     page = render(
         "compare.html",
         result=result,
         answer=answer(result),
         caveat=caveat(result),
-        flips=_flips_section(result, folder),
+        flips=flips,
         grids=grids(result),
         figure=figure,
-        columns=save_block(style.TableBlock(columns, "How each was read."), folder, "columns"),
+        columns=shelf.save(TableBlock(columns, "How each column was read.", "columns")),
         failures=result.folds.dropna(subset="failure").groupby("learner", sort=False)["failure"],
     )
     write_atomically(folder / "index.html", page)
     return folder / "index.html"
 
 
-def _flips_section(result: CrossValidation, folder: Path) -> dict[str, Any] | None:
+def errors_figure(result: CrossValidation) -> FigureBlock:
+    """A panel for each noise, and the learning curve."""
+    errors, learners = result.errors, list(result.errors["learner"].unique())
+    y_label = "error against gold (%)" if result.flips else "error (%)"
+
+    def panel(table: pd.DataFrame, axis: str, x_label: str, title: str) -> Panel:
+        rows = [
+            _per_cent(row["learner"], row[axis], row["error"], row)
+            for _, row in table.query("failed_folds == 0").sort_values(axis).iterrows()
+        ]
+        ends = [table[axis].min(), table[axis].max()]
+        rows += path(Mark.KNOWN, "", ends, [100 * result.majority_error] * 2, label="the constant")
+        return Panel(rows, x_label, y_label, title, log_x=axis == "n", bars=True, order=learners)
+
+    panels = [
+        panel(errors[errors["noise"].isin(["none", noise])], "nu", r"flip probability $\nu$", title)
+        for noise, title in TITLES.items()
+        if noise in set(errors["noise"])
+    ]
+    panels.append(panel(result.curves, "n", "training rows", "Learning curve, labels as given"))
+    caption = (
+        "Errors are on held-out rows, with 95% intervals. Noise is added to the training labels "
+        "only. A point at which a fold failed is not drawn."
+    )
+    finding = (
+        "A line that stays low as ν grows is a learner that withstands noise. One that still falls "
+        "in the last panel would gain from more rows."
+    )
+    return replace(figure_of(panels, caption, "comparison", share_y=True), finding=finding)
+
+
+def _flips_section(result: CrossValidation, shelf: Shelf) -> dict[str, Any] | None:
     """With gold labels, the figure and the table of the flip rates, which are also saved."""
     flips, classes = result.flips, result.about.classes
     if flips is None:
         return None
-    write_atomically(folder / "tables" / "flips.csv", to_csv(flips.rates.reset_index()))
-    with style.theme():
-        block = style.FigureBlock(draw_flips(flips, classes), _FLIPS_CAPTION)
-        return {"figure": save_block(block, folder, "flips"), "grid": flip_grid(flips, classes)}
+    write_atomically(shelf.folder / "tables" / "flips.csv", to_csv(flips.rates.reset_index()))
+    return {"figure": shelf.save(_flips_figure(flips, classes)), "grid": flip_grid(flips, classes)}
 
 
-def draw_flips(flips: Flips, classes: tuple[str, str]) -> Figure:
+def _flips_figure(flips: Flips, classes: tuple[str, str]) -> FigureBlock:
     """The flip rate in each class, and in each fifth by distance from the boundary."""
-    figure = style.new_figure(2 * style.PANEL_WIDTH, 2.8)
-    by_class, by_distance = figure.subplots(1, 2, sharey=True, width_ratios=[2, 3])
-    names = {
-        by_class: [style.literal(textwrap.fill(name, 14)) for name in classes],
-        by_distance: ["nearest", "2", "3", "4", "farthest"],
+
+    def panel(places: Any, names: list[str], x_label: str) -> Panel:
+        rates = flips.rates.reindex(places)
+        rows = [
+            _per_cent("flip rate", x, row["rate"], row) | {"at": names[x]}
+            for x, (_, row) in enumerate(rates.iterrows())
+            if pd.notna(row["rate"])
+        ]
+        overall = [100 * flips.overall["rate"]] * 2
+        rows += path(Mark.KNOWN, "", [-0.5, len(names) - 0.5], overall, label="all gold rows")
+        return Panel(rows, x_label, "labels that differ from gold (%)", categories=names)
+
+    fifths = ["near", "2", "3", "4", "far"]
+    panels = [
+        panel(CLASSES, list(classes), "gold class"),
+        panel(FIFTHS, fifths, "fifth of the gold rows, by distance from the boundary"),
+    ]
+    caption = "The share of gold rows whose label differs, with 95% intervals."
+    finding = "Under random noise, every point would lie on the dotted line."
+    return replace(figure_of(panels, caption, "flips", share_y=True), finding=finding)
+
+
+def _per_cent(series: str, x: float, share: float, interval: pd.Series) -> MarkRow:
+    return {
+        "mark": Mark.MEASURED,
+        "series": series,
+        "x": x,
+        "y": 100 * share,
+        "low": 100 * interval["low"],
+        "high": 100 * interval["high"],
+        "status": Status.REACHED,
     }
-    for ax, places in ((by_class, CLASSES), (by_distance, FIFTHS)):
-        rates, x = flips.rates.reindex(places), np.arange(len(places))
-        colour = style.series_style(0)["color"]
-        ax.plot(x, rates["rate"], "o", color=colour, clip_on=False)
-        ax.vlines(x, rates["low"], rates["high"], color=colour)
-        ax.axhline(flips.overall["rate"], color=style.GUIDE, ls=":")
-        ax.set_xticks(x, names[ax])
-        ax.set_xlim(-0.5, len(places) - 0.5)
-    by_class.set(xlabel="gold class", ylabel="labels that differ from gold", ylim=(0, None))
-    by_distance.set(xlabel="fifth of the gold rows, by distance from the boundary")
-    by_class.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
-    return figure
-
-
-def draw(result: CrossValidation) -> Figure:
-    """A panel for each noise, and the learning curve."""
-    errors = result.errors
-    noises = [noise for noise in TITLES if noise in set(errors["noise"])]
-    figure = style.new_figure(max(style.PANEL_WIDTH * (len(noises) + 1), 4.8), 3.2)
-    *panels, last = figure.subplots(1, len(noises) + 1, sharey=True, squeeze=False)[0]
-    legend: Legend = {}
-    for ax, noise in zip(panels, noises, strict=True):
-        _lines(ax, errors[errors["noise"].isin(["none", noise])], "nu", legend)
-        ax.set(title=TITLES[noise], xlabel=r"flip probability $\nu$")
-    last.set(title="Learning curve, labels as given", xlabel="training rows", xscale="log")
-    _lines(last, result.curves, "n", legend)
-    last.xaxis.set_minor_locator(ticker.NullLocator())
-    for ax in figure.axes:
-        legend["the constant"] = ax.axhline(result.majority_error, color=style.GUIDE, ls=":")
-    figure.axes[0].set(ylabel="error against gold" if result.flips else "error", ylim=(0, None))
-    figure.axes[0].yaxis.set_major_formatter(lambda error, _: f"{100 * error:.3g}%")
-    style.add_legend(figure, legend)
-    return figure
-
-
-def _lines(ax: Axes, rows: pd.DataFrame, axis: str, legend: Legend) -> None:
-    """Bars set side by side, since the bands of seven learners would hide each other."""
-    count, ticks = rows["learner"].nunique(), np.sort(rows[axis].unique())
-    forward, back = (np.log, np.exp) if axis == "n" else (np.asarray, np.asarray)
-    step = 0.4 * min(np.diff(forward(ticks)), default=0.1) / max(count, 4)
-    for index, (learner, part) in enumerate(rows.groupby("learner", sort=False)):
-        part = part.query("failed_folds == 0").sort_values(axis)
-        x = back(forward(part[axis].to_numpy()) + (index - (count - 1) / 2) * step)
-        # With each end twice, the middle 95% of the replicates is the interval itself.
-        points = map(Estimate, part[["error", "low", "low", "high", "high"]].to_numpy())
-        measured_line(ax, x, list(points), learner, index, legend, joined=False)
-        ax.plot(x, part["error"], color=style.series_style(index)["color"], linewidth=1)
-    ax.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])

@@ -1,116 +1,133 @@
-"""A claim's figures.
-
-Checks over the same cells and axis share one, so fit time stands beside samples.
-"""
+"""A claim's figures and tables, in the order of its page. A foil stands beside its check."""
 
 import importlib.util
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
+from suite.analysis.sentences import has_exponent, signed
 from suite.analysis.verdicts import Outcome
 from suite.errors import InputError
-from suite.report.panels import Legend, cost_panel, curves_panel, ratio_panel
-from suite.report.style import PANEL_WIDTH, Block, FigureBlock, add_legend, new_figure
-from suite.results.cell import describe_value
+from suite.report.captions import conditions, method, what_to_see
+from suite.report.layout import figure_of
+from suite.report.panels import cost_panel, curves_panel, has_fitted_constant
+from suite.report.style import Block, FigureBlock
+from suite.results.records import CheckRecord
 from suite.results.terms import Kind, Status
+from suite.wording import listed
 
-_COLUMNS = 3
-_UNSHOWN = ("learner", "label", "min_n", "max_n", "trials", "delta", "pairing")
+
+@dataclass(frozen=True)
+class Group:
+    """Checks whose figures stand side by side. Each check is the list of its outcomes."""
+
+    checks: list[list[Outcome]] = field(default_factory=list)
+    # For the fit times, which share one figure: the title of the check that each belongs to.
+    titles: list[str] = field(default_factory=list)
+
+    @property
+    def has_foil(self) -> bool:
+        return any(judged[0].check.foil for judged in self.checks)
+
+    @property
+    def is_timing(self) -> bool:
+        check = self.checks[0][0].check
+        return check.is_timing and not check.view
+
+    def blocks(self) -> Iterator[tuple[Block, list[Outcome]]]:
+        """Each figure or table, with the outcomes that it shows."""
+        if self.titles:
+            yield _fit_times(self.checks, self.titles), []
+            return
+        for judged in self.checks:
+            yield from _blocks_of(judged)
+
+
+def groups(outcomes: Sequence[Outcome]) -> list[Group]:
+    """A check with its foils first, since that is the claim's test; timings last."""
+    by_check: dict[int, list[Outcome]] = {}
+    for outcome in outcomes:
+        if any(math.isfinite(one.estimate.value) or outcome.check.view for one in outcome.readings):
+            by_check.setdefault(outcome.check_number, []).append(outcome)
+    found: list[Group] = []
+    fit_times = Group()
+    for judged in by_check.values():
+        check = judged[0].check
+        if _is_side_timing(check):
+            fit_times.checks.append(judged)
+            fit_times.titles.append(found[-1].checks[0][0].check.title if found else "")
+        elif check.foil and (parent := _parent(check, found)):
+            parent.checks.append(judged)
+        else:
+            found.append(Group([judged]))
+    found.sort(key=lambda group: (group.is_timing, not group.has_foil))
+    return found + [fit_times] * bool(fit_times.checks)
 
 
 def blocks(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     """The figures and tables for one claim's outcomes."""
-    by_check: dict[int, list[Outcome]] = {}
-    for outcome in outcomes:
-        if outcome.readings:
-            by_check.setdefault(id(outcome.check), []).append(outcome)
-    sweeps: dict[object, list[list[Outcome]]] = {}
-    for identity, judged in by_check.items():
-        check = judged[0].check
-        sweep = (
-            identity if check.view else (check.axis.name, *(point.cell for point in check.points))
+    return (block for group in groups(outcomes) for block, _ in group.blocks())
+
+
+def _parent(foil: CheckRecord, earlier: Sequence[Group]) -> Group | None:
+    """A foil is a changed copy of an earlier check: the latest of those that are most like it."""
+
+    def likeness(group: Group) -> tuple[bool, ...]:
+        check = group.checks[0][0].check
+        cells, places = ({point.cell for point in one.points} for one in (check, foil))
+        return (
+            check.axis == foil.axis,
+            bool(cells & places),
+            check.quantity == foil.quantity,
+            check.stated == foil.stated,
+            {point.value for point in check.points} == {point.value for point in foil.points},
         )
-        sweeps.setdefault(sweep, []).append(judged)
-    for checks in sweeps.values():
-        view = checks[0][0].check.view
-        if view:
-            yield from _custom(view, checks[0])
-        elif any(_has_a_value(outcome) for judged in checks for outcome in judged):
-            yield sweep_figure(checks)
+
+    same_kind = [group for group in earlier if group.checks[0][0].check.kind is foil.kind]
+    return max(reversed(same_kind), key=likeness, default=None)
 
 
-def sweep_figure(checks: Sequence[Sequence[Outcome]]) -> FigureBlock:
-    series = list(dict.fromkeys(outcome.series for judged in checks for outcome in judged))
-    checks = sorted(checks, key=lambda judged: judged[0].check.quantity == "seconds")
-    panels: list[Sequence[Outcome] | Outcome] = [judged for judged in checks if _has_costs(judged)]
-    panels += {
-        outcome.series: outcome for judged in checks for outcome in _needing_curves(judged)
-    }.values()
-    columns = 2 if len(panels) == 4 else min(len(panels), _COLUMNS)
-    rows = -(-len(panels) // columns)
-    height = 3.3 if any(judged[0].check.kind is Kind.RATE for judged in checks) else 2.8
-    figure = new_figure(max(PANEL_WIDTH * columns, 4.8), height * rows)
-    grid = figure.add_gridspec(2 * rows, columns, height_ratios=[3.2, 1] * rows)
-
-    legend: Legend = {}
-    for index, panel in enumerate(panels):
-        row, column = 2 * (index // columns), index % columns
-        if isinstance(panel, Outcome):
-            curves_panel(figure.add_subplot(grid[row : row + 2, column]), panel, legend)
-        elif panel[0].check.kind is Kind.RATE:
-            ax = figure.add_subplot(grid[row, column])
-            cost_panel(ax, panel, series, legend)
-            ratio_panel(figure.add_subplot(grid[row + 1, column], sharex=ax), panel, series)
-            ax.set_xlabel("")
-            ax.tick_params(labelbottom=False)
-        else:
-            cost_panel(figure.add_subplot(grid[row : row + 2, column]), panel, series, legend)
-    add_legend(figure, legend)
-    notes = dict.fromkeys(judged[0].check.note for judged in checks)
-    return FigureBlock(figure, " ".join(filter(None, [*notes, conditions(checks[0])])))
+def _is_side_timing(check: CheckRecord) -> bool:
+    """The unjudged fit time that every rate brings with it."""
+    return check.kind is Kind.EXHIBIT and check.is_timing and not (check.title or check.view)
 
 
-def conditions(outcomes: Sequence[Outcome]) -> str:
-    """What the cells of a check have in common, as a sentence."""
-    cells = [reading.cell for outcome in outcomes for reading in outcome.readings]
-    unshown = [name for name in _UNSHOWN if name != "delta" or not cells[0].searches]
-    common = [
-        f"{name} {value}" if isinstance(value, str) else describe_value(name, value)
-        for name, value in cells[0].parameters.items()
-        if name not in unshown
-        and not isinstance(value, list)
-        and all(cell.parameters.get(name) == value for cell in cells)
-    ]
-    trials = sorted({cell.trials for cell in cells})
-    count = f"{trials[0]}" if len(trials) == 1 else f"{trials[0]} to {trials[-1]}"
-    fixed = f"Fixed: {', '.join(common)}. " if common else ""
-    return fixed + (
-        "One trial." if trials == [1] else f"{count} trials at each point; bands are 95% intervals."
-    )
-
-
-def _has_a_value(outcome: Outcome) -> bool:
-    return any(math.isfinite(reading.estimate.value) for reading in outcome.readings)
-
-
-def _has_costs(outcomes: Sequence[Outcome]) -> bool:
-    reached = max(
-        sum(reading.estimate.status == Status.REACHED for reading in outcome.readings)
+def _blocks_of(outcomes: list[Outcome]) -> Iterator[tuple[Block, list[Outcome]]]:
+    check = outcomes[0].check
+    if check.view:
+        yield from ((block, outcomes) for block in _custom(check.view, outcomes))
+        return
+    reached = [
+        [reading.estimate.status == Status.REACHED for reading in outcome.readings]
         for outcome in outcomes
-    )
-    return outcomes[0].check.kind is not Kind.LIMIT or reached >= 2
-
-
-def _needing_curves(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """Where a limit was missed, the learning curve shows how."""
-    if outcomes[0].check.kind is not Kind.LIMIT:
-        return []
-    missed = [
-        one
-        for one in outcomes
-        if any(reading.estimate.status != Status.REACHED for reading in one.readings)
     ]
-    return missed if _has_costs(outcomes) else list(outcomes)
+    has_costs = check.kind is not Kind.LIMIT or max(map(sum, reached)) >= 2
+    if has_costs:
+        block = figure_of([cost_panel(outcomes)], method(outcomes))
+        yield replace(block, finding=what_to_see(outcomes)), outcomes
+    # Where a limit is missed, the learning curve shows how.
+    for outcome, own in zip(outcomes, reached, strict=True):
+        if check.kind is Kind.LIMIT and not (has_costs and all(own)):
+            how = "The curve shows the error as the sample grows. " + conditions([outcome])
+            block = figure_of([curves_panel(outcome)], how)
+            yield replace(block, finding=what_to_see([outcome])), [outcome]
+
+
+def _fit_times(checks: Sequence[Sequence[Outcome]], titles: Sequence[str]) -> FigureBlock:
+    panels, slopes = [], []
+    for number, (judged, title) in enumerate(zip(checks, titles, strict=True), 1):
+        panels.append(cost_panel(judged, f"({number}) {title}"))
+        rows = [row for outcome in judged if has_exponent(row := outcome.describe())]
+        slopes += [f"{listed(signed(row['exponent']) for row in rows)} in ({number})"] * bool(rows)
+    how = (
+        "These are the same fits as in the figures above, with the median time and its 95% "
+        "interval. They are not judged, since overhead can fill most of a short fit."
+    )
+    if any(has_fitted_constant(judged[0].check) for judged in checks):
+        how += " A dashed line's constant c is in the CSV."
+    finding = "How the time of one fit grows along each sweep."
+    finding += f" Its exponents are {'; '.join(slopes)}." * bool(slopes)
+    return replace(figure_of(panels, how), finding=finding)
 
 
 def _custom(view: str, outcomes: Sequence[Outcome]) -> Iterator[Block]:

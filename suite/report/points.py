@@ -9,7 +9,7 @@ from suite.analysis.verdicts import Outcome
 
 
 def points_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
-    """Every point of every figure of a claim."""
+    """Every measured point of a claim, with the parameters of its cell."""
     return pd.DataFrame(
         {
             "kind": outcome.check.kind,
@@ -39,12 +39,13 @@ def points_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     )
 
 
-def to_csv(table: pd.DataFrame) -> str:
-    """CSV in which no text can run as a spreadsheet formula."""
+def to_csv(table: pd.DataFrame, digits: int | None = None) -> str:
+    """CSV in which no text can run as a spreadsheet formula. Numbers may be cut to `digits`."""
 
     def inert(value: Any) -> Any:
         return (
             f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
         )
 
-    return table.map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\n")
+    safe = table.map(inert).rename(columns=inert)
+    return safe.to_csv(index=False, lineterminator="\n", float_format=digits and f"%.{digits}g")

@@ -9,24 +9,33 @@ from pathlib import Path
 import pandas as pd
 
 from suite.analysis.regressions.findings import Pair, RunComparison
-from suite.report.assets import Asset, save_block
+from suite.report.assets import Asset, Shelf
 from suite.report.html import render
+from suite.report.marks import Mark, path, stacked
+from suite.report.picture import Look, draw_picture
 from suite.report.style import (
     GUIDE,
     FigureBlock,
     TableBlock,
     add_legend,
-    label_log_axis,
-    literal,
     new_figure,
     series_style,
     theme,
 )
+from suite.report.ticks import label_log_axis
 from suite.results.store import write_atomically
+from suite.wording import literal
 
 HEADER = ("status", "claim", "learner", "figure", "what changed")
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_MARKDOWN_ROWS = 60
+_CELL, _FAILING, _ALL = "a cell", "a cell, in a regression", "all cells, with a 95% interval"
+_LOOKS: dict[str, Look] = {
+    _CELL: series_style(0) | {"alpha": 0.55, "markersize": 5},
+    _FAILING: series_style(3) | {"alpha": 0.55, "markersize": 5},
+    _ALL: {"color": "black", "marker": "|", "markersize": 5, "linewidth": 1.2},
+    "no change": {"color": GUIDE, "linestyle": "--", "linewidth": 1},
+}
 
 
 def write_comparison(comparison: RunComparison, folder: Path) -> Path:
@@ -34,10 +43,9 @@ def write_comparison(comparison: RunComparison, folder: Path) -> Path:
     claims: dict[str, list[Pair]] = {}
     for pair in comparison.pairs:
         claims.setdefault(pair.claim, []).append(pair)
+    shelf = Shelf(folder, "comparison")
     with theme():
-        sections = {
-            name: _assets(comparison, name, pairs, folder) for name, pairs in claims.items()
-        }
+        sections = {name: _assets(comparison, name, pairs, shelf) for name, pairs in claims.items()}
     write_atomically(folder / "comparison.md", markdown(comparison))
     write_atomically(
         folder / "comparison.html",
@@ -82,7 +90,7 @@ def _code(text: str) -> str:
 
 
 def _assets(
-    comparison: RunComparison, claim: str, pairs: Sequence[Pair], folder: Path
+    comparison: RunComparison, claim: str, pairs: Sequence[Pair], shelf: Shelf
 ) -> dict[str, Asset | None]:
     table = (
         pd.DataFrame(map(asdict, pairs)).drop(columns="claim").rename(columns={"metric": "figure"})
@@ -91,47 +99,46 @@ def _assets(
         (table["base"] > 0) & (table["head"] > 0)
     )
     name = f"comparison.{claim}"
-    figure = (
-        save_block(_ratios(comparison, claim, table), folder, name)
-        if table["ratio"].notna().any()
-        else None
-    )
+    comparable = table["ratio"].notna().any()
+    figure = shelf.save(_ratios(comparison, claim, table, name)) if comparable else None
     caption = (
         "The cost of reaching the target, where a cell searches for it; otherwise the mean of "
         "its trials."
     )
-    return {"figure": figure, "table": save_block(TableBlock(table, caption), folder, name)}
+    return {"figure": figure, "table": shelf.save(TableBlock(table, caption, name))}
 
 
-def _ratios(comparison: RunComparison, claim: str, table: pd.DataFrame) -> FigureBlock:
+def _ratios(comparison: RunComparison, claim: str, table: pd.DataFrame, file: str) -> FigureBlock:
     groups = table.dropna(subset="ratio").groupby(["learner", "figure"], sort=False)["ratio"]
     figure = new_figure(7.2, 0.8 + 0.28 * groups.ngroups)
-    ax = figure.add_subplot()
+    ax = figure.add_subplot(label="main")
     failing = {
         (one.learner, one.metric) for one in comparison.findings if one.fails and one.claim == claim
     }
-    legend, labels = {}, []
+    marks, labels = [], []
     for row, ((learner, name), ratios) in enumerate(groups):
         subject = str(learner), str(name)
-        style = series_style(3 if subject in failing else 0)
-        (dots,) = ax.plot(
-            ratios, [row] * len(ratios), linestyle="", alpha=0.55, markersize=5, **style
-        )
-        legend["a cell, in a regression" if subject in failing else "a cell"] = dots
+        label = ": ".join(filter(None, subject))
+        series = _FAILING if subject in failing else _CELL
+        marks += path(Mark.POINT, series, ratios, [row] * len(ratios), at=label)
         if growth := comparison.growths.get((claim, *subject)):
             centre, margin = ratios.map(math.log).mean(), min(growth.margin, 10)
             ends = [math.exp(centre - margin), math.exp(centre), math.exp(centre + margin)]
-            (bar,) = ax.plot(
-                ends, [row + 0.27] * 3, color="black", marker="|", markersize=5, linewidth=1.2
-            )
-            legend["all cells, with a 95% interval"] = bar
-        labels.append(literal(": ".join(filter(None, subject))))
-    ax.axvline(1, color=GUIDE, linestyle="--", linewidth=1)
+            marks += path(Mark.LINE, _ALL, ends, [row + 0.27] * 3, at=label, part=row)
+        labels.append(literal(label))
+    marks += path(Mark.LINE, "no change", [1, 1], [-0.6, len(labels) - 0.4])
+    legend = draw_picture(ax, marks, _LOOKS)
     ax.set_xscale("log")
     low, high = ax.get_xlim()
     ax.set(xlim=(min(low, 0.7), max(high, 1.45)), ylim=(len(labels) - 0.4, -0.6))
     ax.set_xlabel("head ÷ base (right of 1 is worse)")
     ax.set_yticks(range(len(labels)), labels)
     label_log_axis(ax.xaxis)
-    add_legend(figure, dict(legend))
-    return FigureBlock(figure, "Cells with identical rows show only their time and memory.")
+    add_legend(figure, legend)
+    return FigureBlock(
+        figure,
+        stacked({"main": marks}),
+        "Cells with identical rows show only their time and memory.",
+        file,
+        "A dot to the right of the dashed line is a cell that costs more than it did.",
+    )

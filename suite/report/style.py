@@ -9,33 +9,50 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 import seaborn as sns
-from matplotlib import ticker
 from matplotlib.artist import Artist
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
+
+from suite.wording import literal, raised
 
 PANEL_WIDTH = 3.3
 GUIDE = "0.25"
 _COLOURS = [sns.color_palette("colorblind")[i] for i in (0, 1, 2, 3, 4, 9, 5, 7, 6, 8)]
 # Shapes repeat what colours say, for readers and printers that cannot tell colours apart.
 _MARKERS = "osDvPph*<>d"
+_PARSER = MathTextParser("path")
+
+
+Legend = dict[str, Artist]
 
 
 @dataclass(frozen=True)
 class FigureBlock:
+    """A figure, and the table of marks that it was drawn from."""
+
     figure: Figure
+    marks: pd.DataFrame
+    # How it was measured. It follows `finding`, which says what to see.
     caption: str
     # The name of its files, if not its claim's and its number.
     name: str = ""
+    finding: str = ""
+    # It starts a part of the page.
+    heading: str = ""
 
 
 @dataclass(frozen=True)
 class TableBlock:
+    """A table. Its texts are as a figure's."""
+
     table: pd.DataFrame
     caption: str
     name: str = ""
+    finding: str = ""
+    heading: str = ""
     latex: bool = False
+    # Shown only when the reader opens it.
+    folded: bool = False
 
 
 Block = FigureBlock | TableBlock
@@ -52,6 +69,12 @@ def theme() -> Iterator[None]:
         "ytick.labelsize": 8,
         "legend.fontsize": 8,
         "pdf.fonttype": 42,  # Many journals reject the default, Type 3.
+        "svg.fonttype": "none",  # Text stays text, which an editor can change.
+        "savefig.dpi": 200,
+        "xtick.major.pad": 1,
+        "ytick.major.pad": 1,
+        "xtick.major.size": 3,
+        "ytick.major.size": 3,
         "svg.hashsalt": "pacbench",
     }
     with mpl.rc_context({**sns.axes_style("whitegrid"), **sns.plotting_context("paper"), **own}):
@@ -66,21 +89,17 @@ def series_style(index: int) -> dict[str, Any]:
     return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
 
 
-def literal(text: str) -> str:
-    """A name as matplotlib must be given it to draw it unchanged."""
-    return text.replace("$", r"\$")
-
-
 def drawable(text: str) -> str:
     """A user's label, with its $mathematics$ if matplotlib can set that, and else as it is."""
     try:
-        MathTextParser("path").parse(text)
+        if "$" in text:
+            _PARSER.parse(text)
     except ValueError:
         return literal(text)
     return text
 
 
-def add_legend(figure: Figure, entries: dict[str, Artist]) -> None:
+def add_legend(figure: Figure, entries: Legend) -> None:
     """One legend under the panels, with as many columns as fit. The figure grows to hold it."""
     if not entries:
         return
@@ -102,22 +121,6 @@ def number(value: float) -> str:
         return {math.inf: "∞", -math.inf: "-∞"}.get(value, "")
     if value and not 1e-4 <= abs(value) < 1e6:
         mantissa, exponent = f"{value:.2e}".split("e")
-        power = "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        power = f"10{raised(str(int(exponent)))}"
         return power if float(mantissa) == 1 else f"{float(mantissa):g}×{power}"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-
-
-def label_log_axis(axis: Axis) -> None:
-    """Plain labels that stay readable whether the axis spans a factor of two or a million.
-
-    Call it last.
-    """
-    low, high = axis.get_view_interval()
-    if high / low < 4:
-        axis.set_major_locator(ticker.MaxNLocator(4))
-    else:
-        axis.set_major_locator(
-            ticker.LogLocator(subs=(1, 2, 5) if high / low < 150 else (1,), numticks=8)
-        )
-    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: number(value)))
-    axis.set_minor_locator(ticker.NullLocator())

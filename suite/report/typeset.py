@@ -1,11 +1,11 @@
 """Text with $mathematics$ as HTML. Formulas become SVG outlines, which need no font or script."""
 
-import re
-
 from markupsafe import Markup, escape
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextToPath
+
+from suite.wording import FORMULA, plain_text
 
 _COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
 # Computer Modern looks small beside the text at an equal size.
@@ -21,14 +21,18 @@ class Typesetter:
         self._glyphs: dict[str, tuple[int, str]] = {}
 
     def __call__(self, text: str) -> Markup:
-        parts = re.split(r"(\$[^$]+\$)", text)
         return Markup("").join(
-            self._formula(part) if i % 2 else escape(part) for i, part in enumerate(parts)
+            self._formula(part) if i % 2 else escape(part.replace(r"\$", "$"))
+            for i, part in enumerate(FORMULA.split(text))
         )
+
+    def start_page(self) -> None:
+        """Forget the glyphs of the page before."""
+        self._glyphs.clear()
 
     def definitions(self) -> Markup:
         paths = "".join(
-            f'<path id="glyph{number}" d="{outline}"/>' for number, outline in self._glyphs.values()
+            f'<path id="g{number}" d="{outline}"/>' for number, outline in self._glyphs.values()
         )
         return Markup(f'<svg class="glyphs" aria-hidden="true"><defs>{paths}</defs></svg>')
 
@@ -44,14 +48,18 @@ class Typesetter:
             if name not in self._glyphs:
                 self._glyphs[name] = (len(self._glyphs), _outline(Path(vertices, codes)))
         shapes = [
-            f'<use href="#glyph{self._glyphs[name][0]}" '
-            f'transform="translate({x:.0f} {y:.0f})scale({size:.2f})"/>'
+            f'<use href="#g{self._glyphs[name][0]}" '
+            + (
+                f'x="{x:.0f}" y="{y:.0f}"/>'
+                if size == 1
+                else f'transform="translate({x:.0f} {y:.0f})scale({size:.2f})"/>'
+            )
             for name, x, y, size in placed
         ]
         shapes += [f'<path d="{_outline(Path(vertices, codes))}"/>' for vertices, codes in rules]
         style = f"width:{width / _UNITS_PER_EM:.2f}em;vertical-align:{-depth / _UNITS_PER_EM:.2f}em"
         return Markup(
-            f'<svg class="math" role="img" aria-label="{escape(source[1:-1])}" style="{style}" '
+            f'<svg class="math" role="img" aria-label="{escape(plain_text(source))}" style="{style}" '
             f'viewBox="0 {depth - height:.0f} {width:.0f} {height:.0f}"><g transform="scale(1 -1)">'
             f"{''.join(shapes)}</g></svg>"
         )
@@ -61,6 +69,6 @@ def _outline(path: Path) -> str:
     return "".join(
         "Z"
         if code == Path.CLOSEPOLY
-        else _COMMANDS[code] + " ".join(f"{value:.1f}" for value in points)
+        else _COMMANDS[code] + " ".join(f"{value:.1f}".removesuffix(".0") for value in points)
         for points, code in path.iter_segments(simplify=False)
     )

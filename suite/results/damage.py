@@ -13,12 +13,15 @@ def rows_fault(rows: pd.DataFrame, cell: Cell, quantities: Collection[str]) -> s
     if missing := [name for name in [*always, "failure"] if name not in rows]:
         return f"it has no column {missing[0]!r}"
     for name in [*always, *(name for name in quantities if name in rows)]:
+        if pd.api.types.is_numeric_dtype(rows[name]):
+            continue
         if (pd.to_numeric(rows[name], errors="coerce").isna() & rows[name].notna()).any():
             return f"its column {name!r} holds something that is not a number"
-    if rows[["trial", "n"]].isna().any(axis=None):
+    if rows["trial"].hasnans or rows["n"].hasnans:
         return "a row names no trial"
-    complete = rows["trial"].nunique() == cell.trials
+    trials, sizes = rows["trial"].tolist(), rows["n"].tolist()
+    complete = len(set(trials)) == cell.trials
     if cell.searches:
-        complete = complete and len(rows) == cell.trials * rows["n"].nunique()
-        complete = complete and not rows.duplicated(["n", "trial"]).any()
+        places = set(zip(sizes, trials, strict=True))
+        complete = complete and len(rows) == len(places) == cell.trials * len(set(sizes))
     return None if complete else f"it does not hold exactly the cell's {cell.trials} trials"

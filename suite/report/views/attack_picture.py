@@ -2,28 +2,40 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.figure import Figure
 
 from suite.analysis.verdicts import Outcome
 from suite.arrays import Floats
 from suite.catalog import NOISES
 from suite.problems.noises.base import Family
-from suite.report.panels import Legend
-from suite.report.style import Block, FigureBlock, add_legend, new_figure, number
-from suite.report.views._plane import TRUE_BOUNDARY
+from suite.report.marks import Mark, MarkRow, path, stacked
+from suite.report.picture import Look, draw_picture
+from suite.report.style import Block, FigureBlock, Legend, add_legend, new_figure, number
+from suite.report.views._plane import LOOKS
 from suite.results.cell import Cell
 
-_NOISY, _CLEAN = "#f3b566", "white"
-_LEARNER: dict[str, Any] = {"color": "#0173b2", "linewidth": 1.6, "zorder": 5}
-_OTHER_TRIALS: dict[str, Any] = _LEARNER | {"linewidth": 0.5, "alpha": 0.5}
-_WRONG: dict[str, Any] = {"color": "#b00020", "marker": "x", "linestyle": "", "zorder": 7}
-_PLANTED: dict[str, Any] = {"color": "#7b3294", "markersize": 11, "linestyle": "", "zorder": 8}
+_NOISY = "#f3b566"
+_LEARNER: Look = {"color": "#0173b2", "linewidth": 1.6, "zorder": 5}
+_DISC: Look = {"marker": "o", "markersize": 6, "markeredgecolor": "0.3"}
+_PLANTED: Look = {"color": "#7b3294", "markersize": 11, "zorder": 8}
+_LOOKS = LOOKS | {
+    "noisy labels": _DISC | {"color": _NOISY},
+    "clean labels": _DISC | {"color": "white"},
+    "the learner errs": {
+        "color": "#b00020",
+        "marker": "x",
+        "markersize": 5,
+        "mew": 1.3,
+        "zorder": 7,
+    },
+    "a sample": {"color": "0.45", "marker": ".", "markersize": 1.5},
+    "the learner, in one trial": _LEARNER,
+    "the learner, in a typical trial": _LEARNER,
+    "in other trials": _LEARNER | {"linewidth": 0.5, "alpha": 0.5},
+}
 
 
 def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
@@ -40,29 +52,39 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     lines = typical.to_frame().T if finite else boundaries
     lines = lines.dropna(subset="along")
 
-    figure = new_figure(6.8, 3.3)
-    legend: Legend = {}
     width = ground["across"].abs().max() * 1.25 if finite else ground["across"].max() * 0.68
     height = ground["along"].abs().max() * 1.25 if finite else width
     heights = [height, min(_close_up(ground, typical, width, finite), height / 3)]
+    width = width or 1
+    looks = dict(_LOOKS)
+    marks = _points(ground) if finite else _field(ground, parts["sample"], looks, lines.empty)
+    marks += path(Mark.LINE, "true boundary", [-width, width], [0, 0])
+    for part, (_, line) in enumerate(lines.iterrows()):
+        is_typical = line["trial"] == typical["trial"]
+        name = "the learner, in a typical trial" if is_typical else "in other trials"
+        marks += path(Mark.LINE, name, *_line(line, 2 * (width + height)).T, part=part)
+
+    figure = new_figure(6.8, 3.3)
+    legend: Legend = {}
+    tables = {}
     titles = ["The whole plane", "Close to the true boundary"]
     for ax, half_height, title in zip(figure.subplots(1, 2), heights, titles, strict=True):
-        ax.set(xlim=(-(width or 1), width or 1), ylim=(-half_height, half_height), title=title)
+        ax.set(xlim=(-width, width), ylim=(-half_height, half_height), title=title, label=title)
         ax.set(xlabel="position along the true boundary", ylabel="signed distance from it")
         ax.grid(False)
-        if finite:
-            _points(ax, ground, legend)
-        else:
-            _field(ax, ground, parts["sample"], legend, contour=lines.empty)
-        legend["true boundary"] = ax.axhline(0, zorder=4, **TRUE_BOUNDARY)
-        for _, line in lines.iterrows():
-            is_typical = line["trial"] == typical["trial"]
-            label = "the learner, in a typical trial" if is_typical else "in other trials"
-            legend[label] = _line(ax, line, _LEARNER if is_typical else _OTHER_TRIALS)
-        if "planted" in parts:
-            _planted(ax, parts["planted"], legend)
+        planted = (
+            _planted(parts["planted"], (width, half_height), looks) if "planted" in parts else []
+        )
+        tables[title] = marks + planted
+        legend |= draw_picture(ax, tables[title], looks)
     add_legend(figure, dict(sorted(legend.items(), key=lambda item: "other" in item[0])))
-    yield FigureBlock(figure, _caption(cell, finite))
+    yield FigureBlock(
+        figure,
+        stacked(tables),
+        _caption(cell, finite),
+        "attack",
+        "The found noise and the learner's boundary. The true label is +1 above the black line.",
+    )
 
 
 def _close_up(ground: pd.DataFrame, boundary: pd.Series, width: float, finite: bool) -> float:
@@ -79,65 +101,68 @@ def _is_wrong(points: pd.DataFrame) -> pd.Series:
     return (points["predicted"] > 0) != (points["along"] > 0)
 
 
-def _points(ax: Axes, points: pd.DataFrame, legend: Legend) -> None:
-    noisy = points["flip"] > 0
-    for label, chosen, colour in [
-        ("noisy labels", noisy, _NOISY),
-        ("clean labels", ~noisy, _CLEAN),
-    ]:
-        if chosen.any():
-            some = points[chosen]
-            size = 15 + 900 * some["mass"]
-            ax.scatter(
-                some["across"], some["along"], size, colour, edgecolors="0.3", lw=0.5, zorder=6
-            )
-            legend[label] = Line2D([], [], marker="o", linestyle="", color=colour, mec="0.3", ms=8)
-    if len(wrong := points[_is_wrong(points)]):
-        (legend["the learner errs"],) = ax.plot(wrong["across"], wrong["along"], mew=1.3, **_WRONG)
+def _points(points: pd.DataFrame) -> list[MarkRow]:
+    wrong = points[_is_wrong(points)]
+    discs = [
+        {"mark": Mark.POINT, "series": "noisy labels" if point.flip > 0 else "clean labels"}
+        | {"x": point.across, "y": point.along, "area": 15 + 900 * point.mass}
+        for point in points.itertuples()
+    ]
+    return discs + path(Mark.POINT, "the learner errs", wrong["across"], wrong["along"])
 
 
 def _field(
-    ax: Axes, field: pd.DataFrame, sample: pd.DataFrame, legend: Legend, contour: bool
-) -> None:
+    field: pd.DataFrame, sample: pd.DataFrame, looks: dict[str, Look], contour: bool
+) -> list[MarkRow]:
+    """The noisy region and a sample; with `contour`, the boundary of a learner that has no line."""
+
     def grid(column: str) -> Floats:
         values = field[column].to_numpy().reshape(field["ring"].nunique(), -1)
         return np.hstack([values, values[:, :1]])
 
-    place = grid("across"), grid("along")
+    outlines, place, scratch = [], (grid("across"), grid("along")), Figure().add_subplot()
     if most := field["flip"].max():
-        ax.contourf(*place, grid("flip"), [most / 2, 2 * most], colors=[_NOISY])
-        label = "flipped labels" if most == 1 else f"flipped with probability {most:g}"
-        legend[label] = Patch(color=_NOISY)
-    (legend["a sample"],) = ax.plot(sample["across"], sample["along"], ".", color="0.45", ms=1.5)
+        name = "flipped labels" if most == 1 else f"flipped with probability {most:g}"
+        looks[name] = {"color": _NOISY}
+        outlines.append(
+            (Mark.AREA, name, scratch.contourf(*place, grid("flip"), [most / 2, 2 * most]))
+        )
     if contour and field["predicted"].nunique() > 1:
-        ax.contour(*place, grid("predicted"), [0.5], colors=_LEARNER["color"], linewidths=1.3)
-        legend["the learner, in one trial"] = Line2D([], [], **_LEARNER)
+        traced = scratch.contour(*place, grid("predicted"), [0.5])
+        outlines.append((Mark.LINE, "the learner, in one trial", traced))
+    rows = [
+        row
+        for mark, name, traced in outlines
+        for part, corners in enumerate(traced.allsegs[0])
+        for row in path(mark, name, *corners.T, part=part)
+    ]
+    return rows + path(Mark.POINT, "a sample", sample["across"], sample["along"])
 
 
-def _line(ax: Axes, boundary: pd.Series, style: dict[str, Any]) -> Line2D:
+def _line(boundary: pd.Series, reach: float) -> Floats:
+    """Its two ends, `reach` to either side of its point nearest the origin."""
     normal = boundary[["across", "along"]].to_numpy(dtype=float)
     foot = -boundary["level"] * normal / (normal @ normal)
-    ahead = foot + normal[::-1] * [1, -1] / np.linalg.norm(normal)
-    limits = ax.get_xlim(), ax.get_ylim()
-    line = ax.axline(tuple(foot), tuple(ahead), **style)
-    ax.set(xlim=limits[0], ylim=limits[1])
-    return line
+    return foot + np.outer([-reach, reach], normal[::-1] * [1, -1] / np.linalg.norm(normal))
 
 
-def _planted(ax: Axes, planted: pd.DataFrame, legend: Legend) -> None:
+def _planted(
+    planted: pd.DataFrame, corner: tuple[float, float], looks: dict[str, Look]
+) -> list[MarkRow]:
     """A point outside the panel is drawn at its edge, in its own direction."""
-    room = 0.92 * np.array([ax.get_xlim()[1], ax.get_ylim()[1]])
+    rows = []
     for (_, point), marker in zip(planted.iterrows(), itertools.cycle("*PX")):
         place = point[["across", "along"]].to_numpy(dtype=float)
-        label = f"{point['label']:+.0f} planted at ({number(place[0])}, {number(place[1])})"
-        drawn = place / max(1, *np.abs(place / room))
-        (legend[label.replace("-", "−")],) = ax.plot(*drawn, marker=marker, **_PLANTED)
+        name = f"{point['label']:+.0f} planted at ({number(place[0])}, {number(place[1])})"
+        name = f"label {name}".replace("-", "−")
+        looks[name] = _PLANTED | {"marker": marker}
+        x, y = place / max(1, *np.abs(place / corner / 0.92))
+        rows += path(Mark.POINT, name, [x], [y])
+    return rows
 
 
 def _caption(cell: Cell, finite: bool) -> str:
-    said = [
-        "The found noise and the learner's boundary. The true label is +1 above the black line."
-    ]
+    said = []
     if finite:
         clumps = "spread" in cell.problem
         said.append(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
@@ -11,7 +12,9 @@ from suite.analysis.complexity import reaches
 from suite.analysis.readings import Reading
 from suite.analysis.verdicts import Outcome
 from suite.catalog import NOISES
-from suite.report.style import Block, FigureBlock, add_legend, literal, new_figure, number
+from suite.report.marks import Mark, MarkRow, stacked
+from suite.report.style import Block, FigureBlock, add_legend, new_figure, number
+from suite.wording import literal
 
 _TARGETS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)
 _SHADES = {"not reached": "0.9", "ε is inside the 95% interval": "#9ecae1", "reached": "#08519c"}
@@ -31,9 +34,10 @@ def _map(noise: str, outcomes: Sequence[Outcome]) -> FigureBlock:
     rows = -(-len(outcomes) // _COLUMNS)
     columns = -(-len(outcomes) // rows)
     figure = new_figure(0.7 + 1.3 * columns, 0.3 + 1.9 * rows)
+    tables = {outcome.series: _marks(outcome) for outcome in outcomes}
     for index, outcome in enumerate(outcomes):
-        ax = figure.add_subplot(rows, columns, index + 1)
-        _tiles(ax, outcome.readings)
+        ax = figure.add_subplot(rows, columns, index + 1, label=outcome.series)
+        _tiles(ax, pd.DataFrame(tables[outcome.series]), outcome.readings)
         if index % columns == 0:
             ax.set_yticks(np.arange(len(_TARGETS)) + 0.5, map(number, _TARGETS))
             ax.set_ylabel(r"$\epsilon$")
@@ -44,25 +48,32 @@ def _map(noise: str, outcomes: Sequence[Outcome]) -> FigureBlock:
     is_bounded = noise in NOISES.entries and not NOISES.load(noise).adversarial
     return FigureBlock(
         figure,
-        f"The breakdown map for {noise}. A target is reached when the {statistic} "
-        "of the error is at most ε, with the labels given under the learner's name; an "
-        "active learner draws many more. "
+        stacked(tables),
+        f"A target is reached when the {statistic} of the error is at most ε, with the labels "
+        "given under the learner's name; an active learner draws many more. "
         f"{_EASIER if is_bounded else ''}Learners that ask for ε are "
         f"told {cell.epsilon:g}. Fixed: d = {cell['d']}, marginal {cell['marginal']}. "
         f"{cell.trials} trials at each ν.",
+        finding=f"Where each learner breaks down under {literal(noise)}. The further down and to "
+        "the right the dark squares go, the smaller the error that it reaches under more noise.",
     )
 
 
-def _tiles(ax: Axes, readings: Sequence[Reading]) -> None:
-    states = [
-        [
-            sum(int(reaches(end, target)) for end in (one.estimate.low, one.estimate.high))
-            for one in readings
-        ]
-        for target in _TARGETS
+def _marks(outcome: Outcome) -> list[MarkRow]:
+    """A tile for each noise rate and target. Its shade counts the interval's ends that reach it."""
+    return [
+        {"mark": Mark.TILE, "x": x, "y": y, "nu": one.value, "epsilon": target}
+        | {"shade": shade, "status": list(_SHADES)[shade]}
+        for x, one in enumerate(outcome.readings)
+        for y, target in enumerate(_TARGETS)
+        for shade in [int(reaches(np.array([one.estimate.low, one.estimate.high]), target).sum())]
     ]
+
+
+def _tiles(ax: Axes, marks: pd.DataFrame, readings: Sequence[Reading]) -> None:
+    shades = marks.pivot(index="y", columns="x", values="shade")
     ax.pcolormesh(
-        states, cmap=ListedColormap(list(_SHADES.values())), vmin=0, vmax=2, edgecolors="white"
+        shades, cmap=ListedColormap(list(_SHADES.values())), vmin=0, vmax=2, edgecolors="white"
     )
     ax.set_xticks(
         np.arange(len(readings)) + 0.5,

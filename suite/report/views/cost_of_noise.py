@@ -17,10 +17,10 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     lines = [_line(one) for outcome in outcomes for one in outcome.readings]
     trials = outcomes[0].readings[0].cell.trials
     caption = (
-        f"{outcomes[0].check.title}. Errors in per cent, as means over {trials} folds. The last "
+        f"Errors in per cent, as means over {trials} folds. The last "
         "column is 0% at the error on clean labels, and 100% at that on the crowd's."
     )
-    yield TableBlock(pd.DataFrame(lines), caption)
+    yield TableBlock(pd.DataFrame(lines), caption, finding=f"{outcomes[0].check.title}.")
 
 
 def _line(reading: Reading) -> dict[str, str]:

@@ -1,20 +1,20 @@
 """Each learner under a crowd's labels and under synthetic flips, and where those flips lie."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from suite.analysis.readings import Reading, estimate
 from suite.analysis.verdicts import Outcome
-from suite.report.panels import Legend, measured_line
-from suite.report.style import Block, FigureBlock, TableBlock, add_legend, new_figure
+from suite.report.layout import figure_of
+from suite.report.marks import measured
+from suite.report.panel import Panel
+from suite.report.style import Block, TableBlock
 from suite.results.cell import Cell
+from suite.wording import literal
 
 _FIFTHS = range(1, 6)
-_PANEL_INCHES = 4.4
 
 
 def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
@@ -24,20 +24,15 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
         tasks.setdefault(task_name(outcome.readings[0].cell), {})[learner] = outcome.readings
     trials = outcomes[0].readings[0].cell.trials
     intervals = f"Means over {trials} folds, with 95% intervals that describe these items alone."
-    captions = {
-        _errors: "Error against the original labels. Every kind of flip has the crowd's rate.",
-        _flips: "The share of training labels that are wrong, by distance from the boundary.",
-    }
-    for panel, caption in captions.items():
-        figure = new_figure(_PANEL_INCHES * len(tasks), 3.0)
-        legend: Legend = {}
-        for ax, name in zip(figure.subplots(1, len(tasks), squeeze=False)[0], tasks, strict=True):
-            panel(ax, tasks[name], legend)
-            ax.set_title(name)
-            ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-            ax.locator_params(axis="y", steps=[1, 2, 10])
-        add_legend(figure, legend)
-        yield FigureBlock(figure, f"{caption} {intervals}")
+    for name, learners in tasks.items():
+        how = f"The error is against the original labels. All flips have the crowd's rate. {intervals}"
+        yield replace(figure_of([_errors(name, learners)], how), finding=_costliest(learners))
+    for name, learners in tasks.items():
+        finding = (
+            "Where the wrong labels lie. Random flips give a level line, and flips that gather near "
+            "the boundary a falling one."
+        )
+        yield replace(figure_of([_flips(name, learners)], intervals), finding=finding)
     lines = [
         {"task": name, "learner": learner}
         | {one.value: f"{100 * one.estimate.value:.1f}" for one in readings}
@@ -53,22 +48,35 @@ def task_name(cell: Cell) -> str:
     return f"{cell['topic']} against {'the rest' if cell['against'] == 'rest' else cell['against']}"
 
 
-def _errors(ax: Axes, learners: dict[str, list[Reading]], legend: Legend) -> None:
-    for index, (learner, readings) in enumerate(learners.items()):
-        x = np.arange(len(readings), dtype=np.float64) + 0.7 * ((index + 0.5) / len(learners) - 0.5)
-        errors = [one.estimate for one in readings]
-        measured_line(ax, x, errors, learner, index, legend, joined=False)
-    ax.set_xticks(range(len(readings)), [str(one.value).replace("-", "-\n") for one in readings])
-    ax.set(xlabel="flips in the training labels", ylabel="error")
-    ax.grid(axis="x", visible=False)
+def _costliest(learners: dict[str, list[Reading]]) -> str:
+    learner, readings = next(iter(learners.items()))
+    least, most = (pick(readings, key=lambda one: one.estimate.value) for pick in (min, max))
+    return literal(
+        f"For {learner}, the error runs from {least.estimate.value:.1%} with the flips "
+        f"“{least.value}” to {most.estimate.value:.1%} with “{most.value}”."
+    )
 
 
-def _flips(ax: Axes, learners: dict[str, list[Reading]], legend: Legend) -> None:
+def _errors(task: str, learners: dict[str, list[Reading]]) -> Panel:
+    rows = [
+        measured(learner, place, one.estimate.scaled(100), at=one.value)
+        for learner, readings in learners.items()
+        for place, one in enumerate(readings)
+    ]
+    kinds = [str(one.value) for one in next(iter(learners.values()))]
+    return Panel(
+        rows, "flips in the training labels", "error (%)", task, categories=kinds, from_zero=False
+    )
+
+
+def _flips(task: str, learners: dict[str, list[Reading]]) -> Panel:
     # Learners share their flips, so the first one's stand for all.
     noisy = [one for one in next(iter(learners.values())) if one.value != "none"]
-    for index, reading in enumerate(noisy):
-        rates = [estimate(reading.cell, reading.rows, f"flipped_in_fifth_{i}") for i in _FIFTHS]
-        measured_line(ax, np.array(_FIFTHS, float), rates, str(reading.value), index, legend)
-    ax.set_xticks(_FIFTHS, ["nearest", "2", "3", "4", "farthest"])
-    ax.set(xlabel="fifth of the items, by distance from the boundary", ylabel="labels flipped")
-    ax.set_ylim(0, None)
+    rows = [
+        measured(str(one.value), fifth, rate.scaled(100))
+        for one in noisy
+        for fifth in _FIFTHS
+        for rate in [estimate(one.cell, one.rows, f"flipped_in_fifth_{fifth}")]
+    ]
+    distance = "fifth of the items, by distance from the boundary (1 is nearest)"
+    return Panel(rows, distance, "labels flipped (%)", task)

@@ -22,8 +22,9 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
         )
         yield TableBlock(
             table,
-            f"{family}: the cost of reaching {target}, fewest draws first. Brackets are 95% "
-            f"intervals.{known if 'draws ÷ best possible' in table else ''}",
+            f"Brackets are 95% intervals.{known if 'draws ÷ best possible' in table else ''}",
+            finding=f"{family}: the cost of reaching {target}, fewest draws first.",
+            folded=True,
         )
 
 

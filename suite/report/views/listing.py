@@ -14,4 +14,4 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     check = outcomes[0].check
     rows = pd.concat([reading.rows for outcome in outcomes for reading in outcome.readings])
     table = rows.drop(columns=_BOOKKEEPING).rename(columns=lambda name: name.replace("_", " "))
-    yield TableBlock(table, f"{check.title}. {check.note}")
+    yield TableBlock(table, check.note, finding=f"{check.title}.")

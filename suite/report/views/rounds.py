@@ -2,30 +2,27 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from suite.analysis.verdicts import Outcome
-from suite.report.panels import Legend
-from suite.report.style import Block, FigureBlock, add_legend, literal, new_figure
-from suite.report.views._plane import (
-    REACH,
-    TRUE_BOUNDARY,
-    blank,
-    draw_boundary,
-    draw_points,
-    half_width,
-)
+from suite.report.marks import Mark, MarkRow, path, stacked
+from suite.report.picture import draw_picture
+from suite.report.style import Block, FigureBlock, Legend, add_legend, new_figure
+from suite.report.views._plane import LOOKS, REACH, blank, boundary_rows, half_width, sample_rows
 from suite.results.cell import describe_value
+from suite.wording import literal
 
-_WIDTH = 10.0
+_WIDTH = 9.9
 _MOST_COLUMNS = 7
-_BAND: dict[str, Any] = {"color": "#fdf0c8", "linewidth": 0, "zorder": 0}
-_BEFORE: dict[str, Any] = {"color": "#de8f05", "linestyle": (0, (3, 2)), "linewidth": 1.5}
-_AFTER: dict[str, Any] = {"color": "#029e73", "linewidth": 1.8}
+_MOST_POINTS = 150
+_BAND = "#fdf0c8"
+_LOOKS = LOOKS | {
+    "band": {"color": _BAND, "zorder": 0},
+    "before the round": {"color": "#de8f05", "linestyle": (0, (3, 2)), "lw": 1.5, "zorder": 4},
+    "after the round": {"color": "#029e73", "linewidth": 1.8, "zorder": 4},
+}
 
 
 def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
@@ -33,68 +30,64 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
         # A learner that asks for no band has no rounds to draw.
         rounds = [reading.rows for reading in outcome.readings if "band_width" in reading.rows]
         if len(rounds) > 1:
-            yield _figure(outcome, rounds[:-1][:_MOST_COLUMNS])
+            yield _figure(outcome, [_some(points) for points in rounds[:-1][:_MOST_COLUMNS]])
+
+
+def _some(points: pd.DataFrame) -> pd.DataFrame:
+    """As many as a small panel can show. A planted point is always among them."""
+    return points[(np.arange(len(points)) < _MOST_POINTS) | (points["planted"] > 0)]
 
 
 def _figure(outcome: Outcome, rounds: Sequence[pd.DataFrame]) -> FigureBlock:
     cell, wide = outcome.readings[0].cell, max(map(half_width, rounds))
     figure = new_figure(_WIDTH, 2 * _WIDTH / len(rounds) * REACH / wide + 0.9)
+    grid = figure.subplots(2, len(rounds), squeeze=False)
     legend: Legend = {}
-    for number, (points, (plane, stretched)) in enumerate(
-        zip(rounds, figure.subplots(2, len(rounds), squeeze=False).T, strict=True), start=1
-    ):
+    tables = {}
+    for number, (points, (plane, band)) in enumerate(zip(rounds, grid.T, strict=True), start=1):
         first = points.iloc[0]
-        _draw_plane(plane, points, wide, legend)
-        _draw_stretched(stretched, points, wide)
+        blank(plane, wide, REACH)
+        blank(band, wide, first["band_width"])
+        plane.set(label=f"plane {number}", aspect="equal")
+        band.set(label=f"band {number}", facecolor=_BAND)
+        tables[f"plane {number}"] = _band_rows(first, wide) + _rows(points, wide, 0.0)
+        # Turned so that the band is level. Scaled to the band, every round poses the same problem.
+        tables[f"band {number}"] = _rows(points, wide, first["band_tilt"])
+        for ax in (plane, band):
+            legend |= draw_picture(ax, tables[str(ax.get_label())], _LOOKS)
         plane.set_title(f"round {number}: γ = {first['band_width']:.2g}", fontsize=10)
         before, after = (abs(math.degrees(first[column])) for column in ("band_tilt", "tilt"))
-        stretched.set_xlabel(
+        band.set_xlabel(
             f"{first['corrupted_share']:.0%} corrupted\n{before:.1f}° → {after:.1f}°", fontsize=10
         )
-    for ax, label in zip(
-        figure.axes[:: len(rounds)], ["the plane", "the band, stretched"], strict=True
-    ):
-        ax.set_ylabel(label)
+    grid[0, 0].set_ylabel("the plane")
+    grid[1, 0].set_ylabel("the band, stretched")
     result = abs(math.degrees(outcome.readings[-1].rows["tilt"].iloc[0]))
-    title = (
-        f"{outcome.series} under {cell['noise']}, {describe_value('nu', cell['nu'])}: ends "
-        f"{result:.1f}° off"
-    )
+    title = f"{outcome.series} under {cell['noise']}, {describe_value('nu', cell['nu'])}"
     figure.suptitle(literal(title), fontsize=11)
     add_legend(figure, legend)
     return FigureBlock(
         figure,
-        f"{outcome.check.note} Under each round is the angle to the target before and after it. "
-        f"The last round, number {len(outcome.readings)}, is not drawn. One trial at $d = 2$, "
-        f"with {cell.n:,} points a round, of which {len(rounds[0]):,} are drawn.",
+        stacked(tables),
+        "γ is the band's half-width. Under each round is the angle to the target before and after "
+        f"it. The last round, number {len(outcome.readings)}, is not drawn. It is one trial at "
+        f"$d = 2$, with {cell.n:,} points a round, of which the first {_MOST_POINTS} are drawn.",
+        finding=f"{outcome.check.note} The learner ends {result:.1f}° from the target.".strip(),
     )
 
 
-def _draw_plane(ax: Axes, points: pd.DataFrame, wide: float, legend: Legend) -> None:
-    first = points.iloc[0]
-    blank(ax, wide, REACH)
-    ax.set_aspect("equal")
-    draw_points(ax, points, legend)
+def _band_rows(first: pd.Series, wide: float) -> list[MarkRow]:
     corners = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) * [[3 * wide], [first["band_width"]]]
-    legend["band"] = ax.fill(*_turning(first["band_tilt"]).T @ corners, **_BAND)[0]
-    legend["true boundary"] = draw_boundary(ax, 0.0, **TRUE_BOUNDARY)
-    legend["before the round"] = draw_boundary(ax, first["band_tilt"], **_BEFORE)
-    legend["after the round"] = draw_boundary(ax, first["tilt"], **_AFTER)
+    return path(Mark.AREA, "band", *_turning(first["band_tilt"]).T @ corners)
 
 
-def _draw_stretched(ax: Axes, points: pd.DataFrame, wide: float) -> None:
-    """Turned so that the band is level. Scaled to the band, every round poses the same problem."""
-    first = points.iloc[0]
-    across, along = _turning(first["band_tilt"]) @ points[["across", "along"]].to_numpy().T
-    blank(ax, wide, first["band_width"])
-    ax.set_facecolor(_BAND["color"])
-    draw_points(ax, points.assign(across=across, along=along), {})
-    for tilt, style in [
-        (0.0, TRUE_BOUNDARY),
-        (first["band_tilt"], _BEFORE),
-        (first["tilt"], _AFTER),
-    ]:
-        draw_boundary(ax, tilt - first["band_tilt"], **style)
+def _rows(points: pd.DataFrame, wide: float, turn: float) -> list[MarkRow]:
+    """The points and the three boundaries, turned so that a line with this tilt is level."""
+    across, along = _turning(turn) @ points[["across", "along"]].to_numpy().T
+    first, rows = points.iloc[0], sample_rows(points.assign(across=across, along=along))
+    rows += boundary_rows("true boundary", -turn, wide)
+    rows += boundary_rows("before the round", first["band_tilt"] - turn, wide)
+    return rows + boundary_rows("after the round", first["tilt"] - turn, wide)
 
 
 def _turning(tilt: float) -> np.ndarray:

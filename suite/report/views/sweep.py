@@ -2,26 +2,24 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from suite.analysis.intervals import Estimate
 from suite.analysis.verdicts import Outcome
-from suite.report.figures import conditions
-from suite.report.panels import Legend, cost_panel
-from suite.report.style import Block, FigureBlock, TableBlock, add_legend, new_figure, number
+from suite.report.captions import conditions, what_to_see
+from suite.report.layout import figure_of
+from suite.report.panels import cost_panel
+from suite.report.style import Block, TableBlock, number
 from suite.results.cell import describe_value
 from suite.results.terms import Status
 
-COLUMN_INCHES = 3.3
-
 
 def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
-    figure = new_figure(COLUMN_INCHES, 2.4)
-    legend: Legend = {}
-    cost_panel(figure.add_subplot(), outcomes, [outcome.series for outcome in outcomes], legend)
-    add_legend(figure, legend)
-    yield FigureBlock(figure, conditions(outcomes), name="sweep")
+    if any(math.isfinite(one.estimate.value) for outcome in outcomes for one in outcome.readings):
+        figure = figure_of([cost_panel(outcomes)], conditions(outcomes), "sweep")
+        yield replace(figure, finding=what_to_see(outcomes))
     yield TableBlock(interval_table(outcomes), caption(outcomes), name="sweep-table", latex=True)
 
 

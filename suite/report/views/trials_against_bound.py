@@ -1,57 +1,59 @@
 """Each trial's value against its own bound, in a panel for each value of the check's axis."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from matplotlib.lines import Line2D
-
+from suite.analysis.sentences import what_was_found
 from suite.analysis.verdicts import Outcome
-from suite.report.figures import conditions
-from suite.report.panels import Legend
+from suite.report.captions import conditions
+from suite.report.marks import Mark, MarkRow, path, stacked
+from suite.report.picture import draw_picture
 from suite.report.style import (
     GUIDE,
     PANEL_WIDTH,
     Block,
     FigureBlock,
+    Legend,
     add_legend,
-    literal,
+    drawable,
     new_figure,
     series_style,
 )
 from suite.results.cell import describe_value
+from suite.results.terms import Kind
+
+_MOST_TRIALS = 60
 
 
 def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     check = outcomes[0].check
     assert check.stated is not None and check.stated.column is not None
-    values = list(
-        dict.fromkeys(reading.value for outcome in outcomes for reading in outcome.readings)
-    )
-    figure = new_figure(PANEL_WIDTH * len(values), 3.0)
-    panels = dict(zip(values, figure.subplots(1, len(values), squeeze=False)[0], strict=True))
-    legend: Legend = {}
+    looks = {"equality": {"color": GUIDE, "linestyle": "--", "linewidth": 1}}
+    tables: dict[str, list[MarkRow]] = {}
     for index, outcome in enumerate(outcomes):
-        style: dict[str, Any] = series_style(index) | {
-            "linestyle": "",
-            "markersize": 3.5,
-            "alpha": 0.8,
-        }
+        looks[outcome.series] = series_style(index) | {"markersize": 3, "alpha": 0.8, "mew": 0}
         for reading in outcome.readings:
-            panels[reading.value].plot(
-                reading.rows[check.stated.column], reading.rows[check.quantity], **style
+            trials = reading.rows[[check.stated.column, check.quantity]].dropna()
+            # The first trials are a fair sample, and none that breaks the bound is left out.
+            bounds, values = trials.to_numpy().T
+            shown = trials[(trials.index < _MOST_TRIALS) | (values > bounds * (1 + 1e-9))]
+            tables.setdefault(describe_value(check.axis.name, reading.value), []).extend(
+                path(Mark.POINT, outcome.series, *shown.to_numpy().T)
             )
-        legend[literal(outcome.series)] = Line2D([], [], **style)
-    for value, ax in panels.items():
-        legend["equality"] = ax.axline((0, 0), slope=1, color=GUIDE, linestyle="--", linewidth=1)
-        ax.set(
-            title=describe_value(check.axis.name, value),
-            xlabel=check.stated.label,
-            ylabel=check.quantity_label,
-        )
-    figure.suptitle(check.title, fontsize=10)
+    figure = new_figure(PANEL_WIDTH * len(tables), 3.0)
+    legend: Legend = {}
+    for index, (name, rows) in enumerate(tables.items(), 1):
+        ends = [0, max((row["x"] for row in rows), default=1)]
+        rows += path(Mark.LINE, "equality", ends, ends)
+        ax = figure.add_subplot(1, len(tables), index, label=name, title=name)
+        legend |= draw_picture(ax, rows, looks)
+        ax.set(xlabel=drawable(check.stated.label), ylabel=drawable(check.quantity_label))
+    figure.suptitle(drawable(check.title), fontsize=10)
     add_legend(figure, legend)
-    fixed = conditions(outcomes).partition("; bands")[0]
+    found = "" if check.kind is Kind.EXHIBIT else what_was_found([o.describe() for o in outcomes])
     yield FigureBlock(
         figure,
-        f"Each mark is one trial, and keeps the bound if it is not above the diagonal. {fixed}.",
+        stacked(tables),
+        f"{conditions(outcomes, intervals=False)} The first {_MOST_TRIALS} are drawn, and every "
+        "other one that is above the diagonal.",
+        finding=f"A dot is a trial, which keeps the bound unless it is above the diagonal. {found}",
     )

@@ -8,6 +8,7 @@ import pandas as pd
 from suite.analysis.standings import Choice, Place, Standing, cheapest, place, standings
 from suite.analysis.verdicts import Outcome
 from suite.report.style import Block, TableBlock
+from suite.wording import literal
 
 _COLUMNS = {
     "draws": "If draws are scarce",
@@ -24,19 +25,38 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     situations["Nothing is known"] = entries
     yield TableBlock(
         pd.DataFrame(_advice(name, some) for name, some in situations.items()),
-        "Which learner to use when. Of the learners that reach ε on the most of a situation's "
+        "Of the learners that reach ε on the most of a situation's "
         "problems, each column names the one with the least geometric mean of that cost, and "
         "after “or” those that the trials cannot tell from it at 95%. In brackets is a learner "
         "that is surely cheaper, but reaches only some of the problems, at least half. This is "
         "computed from the board, and holds for its problems and its ε.",
         "leaderboard-advice",
+        finding=_conclusion(entries, outcomes[0].readings[0].cell.epsilon),
+        heading="Our advice",
     )
     yield TableBlock(
         _scores(entries),
-        "On how many of its problems each learner wins, ties and loses, and on how many it misses "
-        "ε. A win needs a 95% interval that is clear of every other learner's. Intervals that "
+        "A win needs a 95% interval that is clear of every other learner's. Intervals that "
         "overlap the cheapest one are ties.",
         "leaderboard-scores",
+        "On how many of its problems each learner wins, ties and loses, and on how many it misses ε.",
+    )
+
+
+def _conclusion(entries: Sequence[Standing], epsilon: float | None) -> str:
+    choice, problems = cheapest(entries, "draws"), len({entry.problem for entry in entries})
+    if choice is None:
+        return f"No learner reaches ε = {epsilon:g} on any problem."
+    reached = Counter(entry.learner for entry in entries if entry.reached)
+    del reached[choice.learner]
+    most = max(reached.values(), default=0)
+    others = f"No other learner reaches it on more than {most}."
+    if most == choice.reached:
+        others = "Of the learners that reach as many, none needs clearly fewer draws."
+    return literal(
+        f"If you know nothing of the noise, use {' or '.join([choice.learner, *choice.tied])}, "
+        f"which reaches ε = {epsilon:g} on {choice.reached} of the {problems} problems. {others} "
+        "Where the kind of noise is known, another can be cheaper."
     )
 
 

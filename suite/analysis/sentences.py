@@ -1,0 +1,110 @@
+"""What checks found, in sentences. They read the rows of the verdicts' table, and may hold $maths$."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from suite.results.terms import Kind, Status, Verdict
+from suite.wording import listed, literal, sentence
+
+Row = Mapping[str, Any]
+
+_OF_RATE = {
+    Verdict.TIGHT: "the stated rate is matched",
+    Verdict.SLACK: "the stated rate holds, but is loose",
+    Verdict.HOLDS: "the stated rate holds",
+    Verdict.VIOLATED: "the stated rate is exceeded",
+    Verdict.INCONCLUSIVE: "the trials cannot tell whether the stated rate holds",
+}
+_OF_KIND = {
+    Kind.BOUND: {
+        Verdict.HOLDS: "the bound on {quantity} is kept",
+        Verdict.VIOLATED: "the bound on {quantity} is broken",
+        Verdict.INCONCLUSIVE: "the trials cannot tell whether the bound on {quantity} is kept",
+    },
+    Kind.LEVEL: {
+        Verdict.HOLDS: "the measurement of {quantity} is within 15% of the known value",
+        Verdict.SLACK: "the measurement of {quantity} is well below the known value",
+        Verdict.VIOLATED: "the measurement of {quantity} is more than 15% from the known value",
+        Verdict.INCONCLUSIVE: "the trials cannot tell whether the known value is matched",
+    },
+    Kind.LIMIT: {
+        Verdict.HOLDS: "the target error is reached",
+        Verdict.VIOLATED: "the error stalls above its target, and more examples do not help",
+        Verdict.INCONCLUSIVE: "the trials cannot tell whether the target error is reached",
+    },
+    Kind.POLYNOMIAL: {
+        Verdict.HOLDS: "the growth of {quantity} with {axis} is polynomial",
+        Verdict.VIOLATED: "the growth of {quantity} with {axis} is faster than polynomial",
+        Verdict.INCONCLUSIVE: "the trials cannot tell whether the growth of {quantity} with {axis} "
+        "is polynomial",
+    },
+}
+_MOST_EXPONENTS = 3
+
+
+def signed(value: float) -> str:
+    """An exponent, to two decimals.
+
+    >>> signed(-0.5), signed(-0.001), signed(float("inf"))
+    ('−0.50', '0.00', '∞')
+    """
+    return f"{value:z.2f}".replace("-", "−").replace("inf", "∞")
+
+
+def has_exponent(row: Row) -> bool:
+    """Whether it was judged by its slope, and has one. A bound is judged by its constant."""
+    return row["exponent"] is not None and row["kind"] in (Kind.RATE, Kind.POLYNOMIAL, Kind.EXHIBIT)
+
+
+def subject(row: Row) -> str:
+    """What a check looks at, such as "draws over $d$"."""
+    if row["kind"] == Kind.LIMIT:
+        return "reaching the target error"
+    return f"{_quantity(row)} over {row['axis_label']}"
+
+
+def what_was_found(rows: Sequence[Row]) -> str:
+    """A sentence for each verdict among the series of one check."""
+    alike: dict[tuple[str, bool], list[Row]] = {}
+    for row in rows:
+        alike.setdefault((row["verdict"], row["status"] == Status.STALLED), []).append(row)
+    return " ".join(sentence(clause(some)) for some in alike.values())
+
+
+def clause(rows: Sequence[Row]) -> str:
+    """What one check found of series that share a verdict."""
+    first, names = rows[0], listed(literal(row["series"]) for row in rows)
+    who = "" if names == "measured" else f"for {names}, "
+    verdict = Verdict.HOLDS if first["verdict"] == Verdict.SURVIVES else first["verdict"]
+    if first["every_trial_failed"]:
+        return f"{who}every trial failed, so nothing was measured"
+    if verdict == Verdict.UNINFORMATIVE:
+        return f"{who}the check passes, but so does a foil, so the pass proves nothing"
+    if first["kind"] == Kind.RATE and first["status"] != Status.STALLED:
+        return who + _OF_RATE[verdict] + _exponents(rows)
+    stalls = first["kind"] == Kind.RATE
+    said = _OF_KIND[Kind.LIMIT if stalls else first["kind"]][verdict]
+    said = said.format(quantity=_quantity(first), axis=first["axis_label"])
+    needs_place = verdict in (Verdict.VIOLATED, Verdict.INCONCLUSIVE) and len(rows) == 1
+    return who + said + (f" ({literal(first['detail'])})" if needs_place else "")
+
+
+def _exponents(rows: Sequence[Row]) -> str:
+    sloped = [row for row in rows if has_exponent(row) and row["stated_exponent"] is not None]
+    if len(sloped) < len(rows):
+        return f" ({literal(rows[0]['detail'])})" if rows[0]["detail"] else ""
+    values = [row["exponent"] for row in rows]
+    measured = listed(map(signed, values))
+    if len(rows) == 1:
+        measured += f" [{signed(rows[0]['low'])}, {signed(rows[0]['high'])}]"
+    elif len(rows) > _MOST_EXPONENTS:
+        measured = f"{signed(min(values))} to {signed(max(values))}"
+    stated = listed(dict.fromkeys(signed(row["stated_exponent"]) for row in rows))
+    return (
+        f": the exponent of {_quantity(rows[0])} in {rows[0]['axis_label']} is {measured}, "
+        f"where the rate gives {stated}"
+    )
+
+
+def _quantity(row: Row) -> str:
+    return str(row["quantity_label"]).removesuffix(" (s)")

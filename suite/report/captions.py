@@ -1,0 +1,128 @@
+"""A figure's caption: first what to see in it, and then how it was measured."""
+
+from collections.abc import Sequence
+
+from suite.analysis.sentences import has_exponent, signed, what_was_found
+from suite.analysis.verdicts import Outcome
+from suite.report.panels import constant, has_fitted_constant
+from suite.report.style import number
+from suite.results.cell import Cell, describe_value
+from suite.results.terms import Kind, Scale, Sense, Status
+from suite.wording import listed, literal, sentence
+
+_UNSHOWN = ("learner", "label", "min_n", "max_n", "trials", "delta", "pairing")
+_MEANT = {
+    Sense.SURE: "The bound is for every single trial.",
+    Sense.EXPECTATION: "The bound is for the mean.",
+    Sense.PROBABILITY: "The bound is for all but a share δ of the trials.",
+}
+_MOST_NAMES = 4
+
+
+def what_to_see(outcomes: Sequence[Outcome]) -> str:
+    """The check's verdicts in words, or the course of an exhibit; and the claim's own note."""
+    check = outcomes[0].check
+    if check.kind is Kind.EXHIBIT:
+        said = _course(outcomes)
+    else:
+        said = what_was_found([outcome.describe() for outcome in outcomes])
+    return f"{said} {check.note}".strip()
+
+
+def conditions(outcomes: Sequence[Outcome], intervals: bool = True) -> str:
+    """What the cells of a check have in common, and how many trials each has."""
+    cells = [cell for outcome in outcomes for cell in outcome.cells]
+    check = outcomes[0].check
+    varies_delta = not (cells[0].searches or check.sense is Sense.PROBABILITY)
+    unshown = [name for name in _UNSHOWN if name != "delta" or varies_delta]
+    common = [
+        _setting(name, value)
+        for name, value in cells[0].parameters.items()
+        if name not in unshown
+        and _is_plain(value)
+        and all(cell.parameters.get(name) == value for cell in cells)
+    ]
+    trials = sorted({cell.trials for cell in cells})
+    count = " to ".join(dict.fromkeys(f"{one:,}" for one in (trials[0], trials[-1])))
+    said = [
+        _worst_of(outcomes),
+        f"Fixed: {literal(', '.join(common))}." if common else "",
+        "There is one trial." if trials == [1] else f"{count} trials at each point",
+    ]
+    ending = "" if trials == [1] else ", with 95% intervals." if intervals else "."
+    return " ".join(filter(None, said)) + ending
+
+
+def method(outcomes: Sequence[Outcome]) -> str:
+    """How to read the guide line of a cost panel, and the conditions."""
+    check, line = outcomes[0].check, ""
+    factors = {outcome.series: factor for outcome in outcomes if (factor := constant(outcome))}
+    if has_fitted_constant(check) and factors:
+        values = listed(
+            number(factor) + f" for {literal(series)}" * (len(outcomes) > 1)
+            for series, factor in factors.items()
+        )
+        line = (
+            f"The dashed line has c = {values}, the least that covers the first half of the points."
+        )
+    elif check.sense and not outcomes[0].cells[0].searches:
+        line = f"{_MEANT[check.sense]} A point is the trials' {check.statistic}."
+    return f"{line} {conditions(outcomes)}".strip()
+
+
+def _course(outcomes: Sequence[Outcome]) -> str:
+    """Where the values start and end, since an exhibit has no verdict to tell."""
+    check = outcomes[0].check
+    known = [
+        (outcome, [one for one in outcome.readings if one.estimate.status == Status.REACHED])
+        for outcome in outcomes
+    ]
+    known = [(outcome, readings) for outcome, readings in known if readings]
+    if not known:
+        return "No point reached its target."
+    if check.axis.scale is Scale.CATEGORY:
+        parts = []
+        for outcome, readings in known[:_MOST_NAMES]:
+            worst = max(readings, key=lambda one: one.estimate.value)
+            place = literal(f"{worst.value} for {outcome.series}")
+            parts.append(f"{number(worst.estimate.value)} at {place}")
+        return sentence(f"the highest value of {check.quantity_label} is {listed(parts)}")
+    parts = []
+    for outcome, readings in known:
+        ends = dict.fromkeys(number(one.estimate.value) for one in (readings[0], readings[-1]))
+        row = outcome.describe()
+        slope = f" (exponent {signed(row['exponent'])})" if has_exponent(row) else ""
+        course = ("from {} to {}" if len(ends) > 1 else "level at {}").format(*ends)
+        parts.append(f"{course} for {literal(outcome.series)}{slope}")
+    return f"As {check.axis.label} grows, the curve of {check.quantity_label} runs {listed(parts)}."
+
+
+def _worst_of(outcomes: Sequence[Outcome]) -> str:
+    """Where cells share a point, say so, and name what they differ in."""
+    outcome = outcomes[0]
+    points = [point for point in outcome.check.points if point.series == outcome.series]
+    sharing = [
+        cell
+        for cell, point in zip(outcome.cells, points, strict=True)
+        if point.value == points[0].value
+    ]
+    if len(sharing) < 2:
+        return ""
+    return f"Each point is the worst of {len(sharing)} cases{_differences(sharing)}."
+
+
+def _differences(cells: Sequence[Cell]) -> str:
+    for name, value in cells[0].parameters.items():
+        values = [cell.parameters.get(name) for cell in cells]
+        if _is_plain(value) and len(set(map(str, values))) == len(cells):
+            return literal(f", with {name.replace('_', ' ')} {listed(map(str, values))}")
+    return ""
+
+
+def _is_plain(value: object) -> bool:
+    """Lists and references to objects in the run mean nothing in a caption."""
+    return not (isinstance(value, list | dict | None) or str(value).startswith("#"))
+
+
+def _setting(name: str, value: object) -> str:
+    return f"{name} {value}" if isinstance(value, str) else describe_value(name, value)

@@ -1,0 +1,153 @@
+"""One claim's page, with its figures and tables."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from suite.analysis.sentences import Row, what_was_found
+from suite.analysis.summary import ClaimStatus, by_check, claim_in_words, claim_status, deciding
+from suite.analysis.sweep_table import sweep_table
+from suite.analysis.verdicts import Outcome, judge_stored
+from suite.report.assets import Asset, Shelf
+from suite.report.figures import groups
+from suite.report.history import history_figures
+from suite.report.html import render
+from suite.report.points import points_table, to_csv
+from suite.report.style import TableBlock, theme
+from suite.results.records import ClaimRecord
+from suite.results.store import Run, write_atomically
+from suite.results.terms import Verdict
+
+_MOST_FAILURES = 10
+_MOST_FOILS = 2
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A figure or a table on the page, with the verdicts that it shows."""
+
+    asset: Asset
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class ClaimPage:
+    """What the overview needs to know of a page that has been written."""
+
+    claim: ClaimRecord
+    verdicts: list[Row]
+    files: list[str]
+    # Where a claim has no verdict, its first table or figure may have a conclusion.
+    conclusion: str
+
+    @property
+    def status(self) -> ClaimStatus | None:
+        return claim_status(self.verdicts)
+
+    @property
+    def tally(self) -> Counter[str]:
+        """How often each verdict occurs, apart from foils that fail as they should."""
+        return Counter(
+            "failed as it should"
+            if row["foil"] and row["verdict"] == "violated"
+            else row["verdict"]
+            for row in deciding(self.verdicts)
+            if row["counterexample"] or not row["foil"] or row["verdict"] != Verdict.VIOLATED
+        )
+
+
+def write_claim_page(run: Run, claim: ClaimRecord, pdf: bool) -> ClaimPage:
+    """Write pages/CLAIM.html. A sweep has one claim and no overview, so its page is index.html."""
+    outcomes, is_sweep = judge_stored(run, claim), run.manifest["profile"] == "sweep"
+    points = sweep_table(outcomes) if is_sweep else points_table(outcomes)
+    write_atomically(run.folder / "tables" / f"{claim.name}.csv", to_csv(points))
+    rows = {id(outcome): outcome.describe() for outcome in outcomes}
+    verdicts: list[Row] = list(rows.values())
+
+    shelf = Shelf(run.folder, claim.name, pdf)
+    tests: list[list[Shown]] = []
+    times: list[Shown] = []
+    with theme():
+        for group in groups(outcomes):
+            shown = [
+                Shown(shelf.save(block), [rows[id(one)] for one in some])
+                for block, some in group.blocks()
+            ]
+            if group.is_timing:
+                times += shown
+            elif group.has_foil or not tests or _has_foil(tests[-1]):
+                tests.append(shown)
+            else:
+                tests[-1] += shown
+        tracked = [Shown(asset, []) for asset in _tracked(run, claim, shelf)]
+
+    everything = [one for part in (*tests, times, tracked) for one in part]
+    findings = (one.asset.finding for one in everything if one.asset.heading)
+    files = [path for one in everything for path in one.asset.files.values()]
+    written = ClaimPage(claim, verdicts, files, next(findings, ""))
+    page = render(
+        "claim.html",
+        root="" if is_sweep else "../",
+        manifest=run.manifest,
+        page=written,
+        claim=claim,
+        found=claim_in_words(verdicts),
+        foils=_foils(verdicts),
+        tests=tests,
+        times=times,
+        tracked=tracked,
+        # Of a check's figures the first counts, so they are read backwards.
+        places={
+            (row["check"], row["series"]): one.asset.label
+            for one in reversed(everything)
+            for row in one.rows
+        },
+        failures=_failures(outcomes),
+    )
+    name = Path("index.html") if is_sweep else Path("pages", f"{claim.name}.html")
+    write_atomically(run.folder / name, page)
+    return written
+
+
+def _has_foil(shown: list[Shown]) -> bool:
+    return any(row["foil"] and not row["counterexample"] for one in shown for row in one.rows)
+
+
+def _foils(verdicts: list[Row]) -> list[tuple[list[Row], str]]:
+    """Each foil's rows, and what it found. Counterexamples stand in where a claim has no other."""
+    foils = [row for row in deciding(verdicts) if row["foil"]]
+    first = next(iter(deciding(verdicts)), None)
+    # A claim that is a counterexample has opened with it.
+    checks = [rows for rows in by_check(foils) if first not in rows]
+    checks.sort(
+        key=lambda rows: (rows[0]["verdict"] == Verdict.VIOLATED, rows[0]["counterexample"])
+    )
+    return [(rows, what_was_found(rows)) for rows in checks[:_MOST_FOILS]]
+
+
+def _failures(outcomes: list[Outcome]) -> list[str]:
+    messages = {
+        f"{outcome.series}: {message}"
+        for outcome in outcomes
+        for reading in outcome.readings
+        for message in reading.rows["failure"].dropna()
+    }
+    return sorted(messages)[:_MOST_FAILURES]
+
+
+def _tracked(run: Run, claim: ClaimRecord, shelf: Shelf) -> list[Asset]:
+    """What asv adds: times and memory at a fixed size, and the history over commits."""
+    timings, history, assets = run.timings(), run.history(), []
+    if timings is not None and len(own := timings[timings["claim"] == claim.name]):
+        caption = (
+            "The time of one fit, and the peak memory of a process that runs one trial, libraries "
+            "included."
+        )
+        block = TableBlock(own.drop(columns="claim"), caption, f"{claim.name}-asv", folded=True)
+        assets.append(shelf.save(block))
+    if history is not None:
+        for number, figure in enumerate(
+            history_figures(history[history["claim"] == claim.name]), 1
+        ):
+            assets.append(shelf.save(replace(figure, name=f"{claim.name}-history-{number}")))
+    return assets

@@ -1,0 +1,172 @@
+"""Sets panels on a figure, each one column of a paper wide and with its own legend below it.
+
+Margins are worked out from the texts' lengths. matplotlib's layout engines draw a figure twice more
+to measure them, which would double the time that a report takes.
+"""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from suite.report.marks import Mark, stacked
+from suite.report.panel import Panel, draw_marks, frame, sideways
+from suite.report.style import GUIDE, PANEL_WIDTH, FigureBlock, Legend, drawable, number
+from suite.report.ticks import scale_x, scale_y, set_ticks
+from suite.wording import literal, plain_text, wrapped
+
+RATIO = "÷ stated"
+# In inches.
+_CHARACTER, _LINE, _PLOT, _STRIP, _GAP, _RIGHT = 0.069, 0.155, 1.8, 0.48, 0.09, 0.14
+# In characters.
+_TITLE_WIDTH, _Y_LABEL_WIDTH, _LEGEND_WIDTH, _CATEGORIES_WIDTH = 44, 29, 46, 38
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    """A panel's axes, and the inches that its texts need around them."""
+
+    axes: list[Axes]
+    legend: Legend
+    left: float
+    top: float
+    bottom: float
+    apart: bool
+
+    @property
+    def legend_columns(self) -> int:
+        longest = max(len(plain_text(label)) for label in self.legend)
+        return max(1, min(len(self.legend), 3, (_LEGEND_WIDTH + 6) // (longest + 7)))
+
+    @property
+    def height(self) -> float:
+        lines = sum(len(wrapped(label, _LEGEND_WIDTH)) for label in self.legend)
+        fractions = sum(r"\frac" in label for label in self.legend)
+        legend = 0.172 * math.ceil(lines / self.legend_columns) + 0.05 * fractions + 0.1
+        return self.top + _PLOT + (_STRIP + _GAP) * (len(self.axes) - 1) + self.bottom + legend
+
+
+def figure_of(
+    panels: Sequence[Panel], caption: str, name: str = "", columns: int = 3, share_y: bool = False
+) -> FigureBlock:
+    """The figure of these panels, with the table that it was drawn from."""
+    figure, tables = Figure(layout="none"), {}
+    frames = [frame(panel.rows) for panel in panels]
+    drawn = []
+    for index, (panel, table) in enumerate(zip(panels, frames, strict=True), 1):
+        key = "main" if len(panels) == 1 else f"{index}: {plain_text(panel.title or panel.x_label)}"
+        drawn.append(_draw(figure, key, panel, table, pd.concat(frames) if share_y else table))
+        tables |= {key: panel.rows, f"{key} {RATIO}": panel.ratios}
+    _arrange(figure, drawn, 2 if len(panels) == 4 else min(columns, len(panels)))
+    if any(one.apart for one in drawn):
+        caption += " Series are drawn slightly apart sideways, so that none hides another."
+    return FigureBlock(figure, stacked(tables), caption, name)
+
+
+def _draw(
+    figure: Figure, key: str, panel: Panel, table: pd.DataFrame, scaled_to: pd.DataFrame
+) -> _Drawn:
+    ax = figure.add_axes((0, 0, 1, 1), label=key)
+    ends = scaled_to[["low", "high"]].to_numpy().ravel()
+    y_ticks = scale_y(
+        ax,
+        scaled_to["y"].dropna().to_numpy(),
+        ends[np.isfinite(ends)],
+        panel.log_y,
+        panel.least_span,
+        panel.from_zero,
+    )
+    ticks_height = _scale_x(ax, panel, table)
+    shifts = sideways(ax, panel, table)
+    legend = draw_marks(ax, panel, table, shifts)
+    y_label, axes = wrapped(drawable(panel.y_label), _Y_LABEL_WIDTH), [ax]
+    ax.set_ylabel("\n".join(y_label))
+    if panel.ratios:
+        axes.append(figure.add_axes((0, 0, 1, 1), label=f"{key} {RATIO}"))
+        y_ticks += _draw_strip(axes[1], panel, table, shifts)
+        ax.tick_params(labelbottom=False)
+    x_label = wrapped(drawable(panel.x_label), _CATEGORIES_WIDTH)
+    axes[-1].set_xlabel("\n".join(x_label))
+    title = wrapped(drawable(panel.title), _TITLE_WIDTH)
+    left = 0.2 + _LINE * len(y_label) + 0.071 * max(map(len, y_ticks), default=0)
+    # Centred on the whole panel, and at a given height, which saves a search for one.
+    across = (PANEL_WIDTH / 2 - left) / (PANEL_WIDTH - left - _RIGHT)
+    ax.set_title("\n".join(title), x=across + 0.03, y=1)
+    top = 0.13 + _LINE * len(title)
+    bottom = 0.12 + ticks_height + _LINE * len(x_label)
+    return _Drawn(axes, legend, left, top, bottom, any(shifts.values()) and not panel.categories)
+
+
+def _scale_x(ax: Axes, panel: Panel, table: pd.DataFrame) -> float:
+    """Returns the height of the ticks' labels."""
+    if not panel.categories:
+        scale_x(ax, table["x"].to_numpy(dtype=float), panel.log_x)
+        return _LINE
+    ax.set_xlim(-0.5, len(panel.categories) - 0.5)
+    ax.grid(axis="x", visible=False)
+    width = _CATEGORIES_WIDTH // len(panel.categories)
+    labels = [
+        textwrap.wrap(name, max(width, 1), break_long_words=False) for name in panel.categories
+    ]
+    if all(len(line) <= width for lines in labels for line in lines):
+        ax.set_xticks(range(len(labels)), [literal("\n".join(lines)) for lines in labels])
+        return 0.02 + 0.135 * max(map(len, labels))
+    names = map(literal, panel.categories)
+    ax.set_xticks(range(len(labels)), names, rotation=40, ha="right", rotation_mode="anchor")
+    return 0.1 + 0.62 * _CHARACTER * max(map(len, panel.categories))
+
+
+def _draw_strip(ax: Axes, panel: Panel, main: pd.DataFrame, shifts: dict[str, float]) -> list[str]:
+    table = frame(panel.ratios)
+    ratios = table.loc[table["mark"] == Mark.MEASURED, "y"]
+    needed = max(ratios.max(), 1 / ratios.min(), 2)
+    base = 2 if needed <= 64 else 10
+    reach = base ** math.ceil(math.log(needed, base) - 1e-9)
+    ax.set_yscale("log")
+    ax.set_ylim(reach**-1.3, reach**1.3)
+    set_ticks(ax.yaxis, [1 / reach, 1, reach])
+    labels = [f"1/{number(reach)}", "1", number(reach)]
+    ax.set_yticklabels(labels)
+    _scale_x(ax, panel, main)
+    draw_marks(ax, panel, table, shifts)
+    ax.set_ylabel(RATIO, fontsize=8, color=GUIDE)
+    return labels
+
+
+def _arrange(figure: Figure, drawn: Sequence[_Drawn], columns: int) -> None:
+    rows = [drawn[start : start + columns] for start in range(0, len(drawn), columns)]
+    tops = [max(one.top for one in row) for row in rows]
+    heights = [max(one.height - one.top for one in row) + top for row, top in zip(rows, tops)]
+    width, height = PANEL_WIDTH * columns, sum(heights)
+    figure.set_size_inches(width, height)
+    for index, one in enumerate(drawn):
+        row, start = index // columns, index % columns * PANEL_WIDTH
+        level = height - sum(heights[:row]) - tops[row] + _GAP
+        across = PANEL_WIDTH - one.left - _RIGHT
+        for ax, own in zip(one.axes, (_PLOT, _STRIP), strict=False):
+            level -= own + _GAP
+            box = np.array([start + one.left, level, across, own]) / [width, height, width, height]
+            ax.set_position(tuple(box))
+            # Placed by hand, the labels of a panel and its strip align, and need no measuring.
+            ax.yaxis.set_label_coords(
+                (_LINE * ax.get_ylabel().count("\n") + 0.2 - one.left) / across, 0.5
+            )
+        lines = one.axes[-1].get_xlabel().count("\n") + 1
+        one.axes[-1].xaxis.set_label_coords(0.5, (_LINE * lines - one.bottom) / own)
+        figure.legend(
+            list(one.legend.values()),
+            ["\n".join(wrapped(label, _LEGEND_WIDTH)) for label in one.legend],
+            loc="upper center",
+            bbox_to_anchor=((start + PANEL_WIDTH / 2) / width, (level - one.bottom) / height),
+            ncols=one.legend_columns,
+            frameon=False,
+            borderaxespad=0,
+            columnspacing=1,
+            handletextpad=0.5,
+            labelspacing=0.4,
+        )

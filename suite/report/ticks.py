@@ -1,0 +1,105 @@
+"""Scales, limits and ticks. All the labels of an axis are written in one notation."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+
+from suite.arrays import Floats
+from suite.wording import raised
+
+# A panel of values that span less than this factor may have a linear scale.
+_WIDE = 8
+
+
+def tick_labels(values: Sequence[float]) -> list[str]:
+    """Powers of ten for all if one is very large or small, and else plain numbers for all.
+
+    >>> tick_labels([1e4, 1e5, 1e6]), tick_labels([0.005, 2000]), tick_labels([0, 2e-6])
+    (['10⁴', '10⁵', '10⁶'], ['0.005', '2,000'], ['0', '2×10⁻⁶'])
+    """
+    if all(not value or 1e-4 <= abs(value) < 1e6 for value in values):
+        return [
+            f"{one:,.0f}" if abs(one) >= 100 else f"{one:z.3g}".replace("-", "−") for one in values
+        ]
+    return [_scientific(value) if value else "0" for value in values]
+
+
+def label_log_axis(axis: Axis) -> list[str]:
+    """Ticks that stay readable whether the axis spans a factor of two or a million. Call it last."""
+    low, high = axis.get_view_interval()
+    locator: ticker.Locator = ticker.LogLocator(subs=(1, 2, 5) if high / low < 150 else (1,))
+    if high / low < 4:
+        locator = ticker.MaxNLocator(4, steps=[1, 2, 5, 10])
+    elif high / low >= 150:
+        locator.set_params(numticks=6)
+    return set_ticks(axis, locator.tick_values(low, high))
+
+
+def set_ticks(axis: Axis, values: Sequence[float] | Floats) -> list[str]:
+    """Label those of the values that are in view, and return the labels."""
+    low, high = axis.get_view_interval()
+    shown = [value for value in values if low <= value <= high]
+    labels = tick_labels(shown)
+    axis.set_major_locator(ticker.FixedLocator(shown))
+    axis.set_major_formatter(ticker.FixedFormatter(labels))
+    axis.set_minor_locator(ticker.NullLocator())
+    return labels
+
+
+def scale_x(ax: Axes, x: Floats, logarithmic: bool) -> None:
+    """Ticks stand at the measured values, where those are few and far enough apart."""
+    x = np.unique(x)
+    places = np.log(x) if logarithmic else x
+    margin = 0.07 * np.ptp(places) or 0.5
+    ends = np.array([places[0] - margin, places[-1] + margin])
+    ax.set_xscale("log" if logarithmic else "linear")
+    ax.set_xlim(*(np.exp(ends) if logarithmic else ends))
+    room = 0.028 * (max(map(len, tick_labels(x.tolist()))) + 1) * np.ptp(ends)
+    if len(x) <= 7 and np.diff(places).min(initial=room) >= room:
+        set_ticks(ax.xaxis, x)
+    elif logarithmic:
+        label_log_axis(ax.xaxis)
+    else:
+        locator = ticker.MaxNLocator(5, steps=[1, 2, 5, 10], integer=bool((x % 1 == 0).all()))
+        set_ticks(ax.xaxis, locator.tick_values(*ends))
+
+
+def scale_y(
+    ax: Axes, values: Floats, ends: Floats, prefer_log: bool, least_span: float, from_zero: bool
+) -> list[str]:
+    """A scale for these values and the ends of their intervals. It returns the ticks' labels.
+
+    A logarithmic scale spans at least `least_span`, so that noise looks flat. If some values are
+    0, the scale is linear below the least of the others, which floors nothing.
+    """
+    values = values if len(values) else np.zeros(1)
+    positive, every = values[values > 0], np.concatenate([values, ends])
+    wide = len(positive) > 0 and positive.max() > _WIDE * positive.min()
+    if values.min() > 0 and (wide or prefer_log):
+        low, high = max(every.min(), values.min() / 4), min(every.max(), values.max() * 8)
+        spare = max((high / low) ** 0.07, (least_span * low / high) ** 0.5)
+        ax.set_yscale("log")
+        ax.set_ylim(low / spare, high * spare)
+        return label_log_axis(ax.yaxis)
+    if values.min() == 0 and wide and prefer_log:
+        first, last = math.floor(math.log10(positive.min())), math.ceil(math.log10(every.max()))
+        step = math.ceil((last - first + 1) / 5)
+        ax.set_yscale("symlog", linthresh=10.0**first, linscale=0.7 * step)
+        ax.set_ylim(-0.3 * 10.0**first, 1.5 * every.max())
+        return set_ticks(ax.yaxis, [0, *10.0 ** np.arange(first, last + 1, step)])
+    every = np.append(every, 0) if from_zero else every
+    low, high = every.min(), every.max()
+    margin = 0.06 * (high - low) or 0.5
+    ax.set_ylim(low - margin, high + margin)
+    locator = ticker.MaxNLocator(5, steps=[1, 2, 5, 10])
+    return set_ticks(ax.yaxis, locator.tick_values(low - margin, high + margin))
+
+
+def _scientific(value: float) -> str:
+    mantissa, exponent = f"{value:.2e}".split("e")
+    power = f"10{raised(str(int(exponent)))}"
+    return power if float(mantissa) == 1 else f"{float(mantissa):g}×{power}"

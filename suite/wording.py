@@ -1,0 +1,81 @@
+r"""Text in which $...$ marks mathematics and \$ is a dollar sign, for pages, figures and terminals."""
+
+import re
+from collections.abc import Iterable
+
+FORMULA = re.compile(r"((?<!\\)\$(?:[^$\\]|\\.)+\$)")
+_SYMBOLS = {
+    **{"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "theta": "θ"},
+    **{"kappa": "κ", "mu": "μ", "nu": "ν", "pi": "π", "chi": "χ", "tau": "τ"},
+    **{"Delta": "Δ", "Pi": "Π", "Sigma": "Σ", "sqrt": "√", "approx": "≈", "leq": "≤", "geq": "≥"},
+    **{"lceil": "⌈", "rceil": "⌉", "mathrm": "", "overline": "upper ", "underline": "lower "},
+}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def literal(text: str) -> str:
+    """A name, such as a learner's, written so that no part of it is read as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def plain_text(text: str) -> str:
+    r"""The text as a terminal can show it.
+
+    >>> plain_text(r"$\ln(1/\epsilon)$"), plain_text(r"$d^2\,\ln d/\mathrm{opt}$ for \$5")
+    ('ln(1/ε)', 'd² ln d/opt for $5')
+    >>> plain_text(r"$\frac{d + 1}{\epsilon^{2-a}}$")
+    '(d + 1)/(ε^(2-a))'
+    """
+    parts = FORMULA.split(text)
+    return "".join(
+        _plain_formula(part[1:-1]) if index % 2 else part.replace(r"\$", "$")
+        for index, part in enumerate(parts)
+    )
+
+
+def raised(exponent: str) -> str:
+    """Digits and a minus sign as superscripts."""
+    return exponent.translate(_RAISED)
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    r"""The text in lines of about `width` characters. No formula is broken.
+
+    >>> wrapped(r"stated rate $d \cdot n$ here", 12)
+    ['stated rate', '$d \\cdot n$', 'here']
+    """
+    lines: list[str] = []
+    for word in re.findall(rf"(?:{FORMULA.pattern[1:-1]}|\S)+", text):
+        if lines and len(plain_text(f"{lines[-1]} {word}")) <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+def listed(names: Iterable[str]) -> str:
+    """The names as a sentence gives them.
+
+    >>> listed("abc"), listed("a")
+    ('a, b and c', 'a')
+    """
+    *first, last = list(names) or [""]
+    return " and ".join(filter(None, [", ".join(first), last]))
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 check" and "2 checks"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def sentence(text: str) -> str:
+    """The text with a capital letter and a full stop."""
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def _plain_formula(formula: str) -> str:
+    formula = re.sub(r"\^(\d|\{-?\d+\})", lambda power: raised(power[1].strip("{}")), formula)
+    formula = re.sub(r"(\^|\\sqrt)\{([^{}]{2,})\}", r"\1(\2)", formula)
+    formula = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", formula)
+    formula = re.sub(r"\\([A-Za-z]+)", lambda name: _SYMBOLS.get(name[1], name[1]), formula)
+    return re.sub(r"[{}\\]", "", formula.replace(r"\,", " "))
