@@ -1,4 +1,4 @@
-r"""Text in which $...$ marks mathematics and \$ is a dollar sign, for pages, figures and terminals."""
+r"""Text for pages, figures and terminals. $...$ marks mathematics, and \$ is a dollar sign."""
 
 import re
 from collections.abc import Iterable
@@ -16,6 +16,16 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 def literal(text: str) -> str:
     """A name, such as a learner's, written so that no part of it is read as mathematics."""
     return text.replace("$", r"\$")
+
+
+def series_name(series: str) -> str:
+    """A series as a sentence can list it, without commas of its own.
+
+    >>> series_name("hinge, rcn, d = 2"), series_name("hinge")
+    ('hinge (rcn; d = 2)', 'hinge')
+    """
+    learner, *conditions = literal(series).split(", ")
+    return f"{learner} ({'; '.join(conditions)})" if conditions else learner
 
 
 def plain_text(text: str) -> str:

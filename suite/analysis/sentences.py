@@ -1,10 +1,10 @@
-"""What checks found, in sentences. They read the rows of the verdicts' table, and may hold $maths$."""
+"""What checks found, in sentences. They are made from the rows of the verdicts' table."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from suite.results.terms import Kind, Status, Verdict
-from suite.wording import listed, literal, sentence
+from suite.wording import listed, literal, sentence, series_name
 
 Row = Mapping[str, Any]
 
@@ -29,7 +29,7 @@ _OF_KIND = {
     },
     Kind.LIMIT: {
         Verdict.HOLDS: "the target error is reached",
-        Verdict.VIOLATED: "the error stalls above its target, and more examples do not help",
+        Verdict.VIOLATED: "the error has a floor above its target",
         Verdict.INCONCLUSIVE: "the trials cannot tell whether the target error is reached",
     },
     Kind.POLYNOMIAL: {
@@ -68,13 +68,13 @@ def what_was_found(rows: Sequence[Row]) -> str:
     alike: dict[tuple[str, bool], list[Row]] = {}
     for row in rows:
         alike.setdefault((row["verdict"], row["status"] == Status.STALLED), []).append(row)
-    return " ".join(sentence(clause(some)) for some in alike.values())
+    return " ".join(sentence(_clause(some)) for some in alike.values())
 
 
-def clause(rows: Sequence[Row]) -> str:
+def _clause(rows: Sequence[Row]) -> str:
     """What one check found of series that share a verdict."""
-    first, names = rows[0], listed(literal(row["series"]) for row in rows)
-    who = "" if names == "measured" else f"for {names}, "
+    first, names = rows[0], listed(series_name(row["series"]) for row in rows)
+    who = "" if names in ("measured", first["claim"]) else f"for {names}, "
     verdict = Verdict.HOLDS if first["verdict"] == Verdict.SURVIVES else first["verdict"]
     if first["every_trial_failed"]:
         return f"{who}every trial failed, so nothing was measured"
@@ -85,14 +85,16 @@ def clause(rows: Sequence[Row]) -> str:
     stalls = first["kind"] == Kind.RATE
     said = _OF_KIND[Kind.LIMIT if stalls else first["kind"]][verdict]
     said = said.format(quantity=_quantity(first), axis=first["axis_label"])
-    needs_place = verdict in (Verdict.VIOLATED, Verdict.INCONCLUSIVE) and len(rows) == 1
-    return who + said + (f" ({literal(first['detail'])})" if needs_place else "")
+    if verdict not in (Verdict.VIOLATED, Verdict.INCONCLUSIVE) or not first["detail"]:
+        return who + said
+    example = f"for {series_name(first['series'])}, " * (len(rows) > 1)
+    return f"{who}{said}: {example}{literal(first['detail'])}"
 
 
 def _exponents(rows: Sequence[Row]) -> str:
     sloped = [row for row in rows if has_exponent(row) and row["stated_exponent"] is not None]
     if len(sloped) < len(rows):
-        return f" ({literal(rows[0]['detail'])})" if rows[0]["detail"] else ""
+        return f": {literal(rows[0]['detail'])}" if rows[0]["detail"] else ""
     values = [row["exponent"] for row in rows]
     measured = listed(map(signed, values))
     if len(rows) == 1:

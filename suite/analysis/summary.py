@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from suite.analysis.sentences import Row, clause, signed, subject, what_was_found
+from suite.analysis.sentences import Row, signed, subject, what_was_found
 from suite.results.terms import Kind, Verdict
-from suite.wording import counted, listed, literal, sentence
+from suite.wording import counted, listed, literal
 
 
 class ClaimStatus(StrEnum):
@@ -35,7 +35,7 @@ class Finding:
 
 _EXPLAINED = {
     ClaimStatus.AGAINST: "Against expectation. A check contradicts what its claim states:",
-    ClaimStatus.UNINFORMATIVE: "Uninformative. The checks pass, but so does a foil that should fail:",
+    ClaimStatus.UNINFORMATIVE: "Uninformative. The checks pass, but so does a foil:",
     ClaimStatus.UNDECIDED: "Partly undecided. The trials of some checks allow either answer:",
     ClaimStatus.UNPROMISED: "Missed, though no source promises it:",
 }
@@ -83,20 +83,20 @@ def findings(rows: Sequence[Row]) -> list[Finding]:
         found += _finding(text, concerned, _checks_in_words, status=status)
     found += _finding(
         "These claims have a stated rate that holds, but is loose on our instances:",
-        [row for row in judged if (row["kind"], row["verdict"]) == (Kind.RATE, Verdict.SLACK)],
+        [row for row in judged if _is_loose(row)],
         _loosest,
         brief=True,
     )
     found += _finding(
         "These counterexamples fail as they should:",
         [row for row in judged if row["counterexample"] and row["verdict"] == Verdict.VIOLATED],
-        lambda some: listed(dict.fromkeys(literal(row["series"]) for row in some)),
+        _learners,
         brief=True,
     )
     found += _finding(
         "These checks, of which nothing was expected, are passed:",
         [row for row in judged if row["verdict"] == Verdict.SURVIVES],
-        lambda some: listed(dict.fromkeys(literal(row["series"]) for row in some)),
+        _learners,
         brief=True,
     )
     found += _finding(
@@ -109,23 +109,24 @@ def findings(rows: Sequence[Row]) -> list[Finding]:
     return found + _foils([row for row in judged if row["foil"] and not row["counterexample"]])
 
 
-def claim_in_words(rows: Sequence[Row]) -> str:
-    """What one claim's checks found, its foils aside."""
+def claim_in_words(rows: Sequence[Row], lead: Sequence[Row]) -> str:
+    """What one claim's checks found: any surprise, and else what its `lead` check found."""
     status, judged = claim_status(rows), deciding(rows)
     if status is None:
         return ""
     if status is not ClaimStatus.AS_EXPECTED:
         concerned = [row for row in judged if row_status(row) is status]
         others = sum(row_status(row) is ClaimStatus.AS_EXPECTED for row in judged)
-        tally = f" Of {counted(len(judged), 'verdict')}, {others} came out as expected."
+        tally = f" Of the claim's {len(judged)} verdicts, {others} came out as expected."
         return _checks_in_words(concerned) + tally * (len(judged) > 1)
-    # The first check is the claim's point: a theorem's rate or bound, or a counterexample.
-    own = [row for row in judged if row["counterexample"] or not row["foil"]] or judged
-    lead = by_check(own)[0]
-    rest = [row for row in own if row not in lead and not row["foil"]]
-    tally = Counter(str(row["verdict"]) for row in rest)
-    others_said = listed(f"{count} {verdict}" for verdict, count in tally.items())
-    return what_was_found(lead) + f" The other verdicts are {others_said}." * bool(rest)
+    said = [_checks_in_words(lead)]
+    rest = [row for row in judged if row not in lead and (row["counterexample"] or not row["foil"])]
+    if rest:
+        subject_and_verb = "verdict is" if len(rest) == 1 else f"{len(rest)} verdicts are"
+        said.append(f"The other {subject_and_verb} as expected too.")
+    if loose := [row for row in rest if _is_loose(row)]:
+        said.append(f"A stated rate is loose for {_loosest(loose)}.")
+    return " ".join(said)
 
 
 def by_check(rows: Iterable[Row]) -> list[list[Row]]:
@@ -157,7 +158,7 @@ def _finding(
 def _checks_in_words(rows: Sequence[Row]) -> str:
     checks = by_check(rows)
     said = [
-        f"In “{some[0]['title']}”, {clause(some)}." if some[0]["title"] else sentence(clause(some))
+        f"“{some[0]['title']}”. " * bool(some[0]["title"]) + what_was_found(some)
         for some in checks[:_MOST_CHECKS]
     ]
     if more := len(checks[_MOST_CHECKS:]):
@@ -165,10 +166,20 @@ def _checks_in_words(rows: Sequence[Row]) -> str:
     return " ".join(said)
 
 
+def _is_loose(row: Row) -> bool:
+    return (row["kind"], row["verdict"], row["foil"]) == (Kind.RATE, Verdict.SLACK, False)
+
+
+def _learners(rows: Sequence[Row]) -> str:
+    """Who they are about, with the title of the first check."""
+    names = listed(dict.fromkeys(literal(row["series"]).partition(", ")[0] for row in rows))
+    return f"“{rows[0]['title']}” ({names})" if rows[0]["title"] else names
+
+
 def _loosest(rows: Sequence[Row]) -> str:
     row = min(rows, key=lambda one: one["exponent"] - one["stated_exponent"])
     measured, stated = signed(row["exponent"]), signed(row["stated_exponent"])
-    return f"{subject(row)}, exponent {measured} where {stated} is stated"
+    return f"{subject(row)}, with exponent {measured} where {stated} is stated"
 
 
 def _total_failures(rows: Sequence[Row]) -> list[str]:

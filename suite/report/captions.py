@@ -7,8 +7,8 @@ from suite.analysis.verdicts import Outcome
 from suite.report.panels import constant, has_fitted_constant
 from suite.report.style import number
 from suite.results.cell import Cell, describe_value
-from suite.results.terms import Kind, Scale, Sense, Status
-from suite.wording import listed, literal, sentence
+from suite.results.terms import Kind, Scale, Sense, Statistic, Status
+from suite.wording import listed, literal, sentence, series_name
 
 _UNSHOWN = ("learner", "label", "min_n", "max_n", "trials", "delta", "pairing")
 _MEANT = {
@@ -16,7 +16,6 @@ _MEANT = {
     Sense.EXPECTATION: "The bound is for the mean.",
     Sense.PROBABILITY: "The bound is for all but a share δ of the trials.",
 }
-_MOST_NAMES = 4
 
 
 def what_to_see(outcomes: Sequence[Outcome]) -> str:
@@ -47,9 +46,9 @@ def conditions(outcomes: Sequence[Outcome], intervals: bool = True) -> str:
     said = [
         _worst_of(outcomes),
         f"Fixed: {literal(', '.join(common))}." if common else "",
-        "There is one trial." if trials == [1] else f"{count} trials at each point",
+        "There is one trial." if trials == [1] else f"Each point has {count} trials",
     ]
-    ending = "" if trials == [1] else ", with 95% intervals." if intervals else "."
+    ending = "" if trials == [1] else " and a 95% interval." if intervals else "."
     return " ".join(filter(None, said)) + ending
 
 
@@ -59,14 +58,19 @@ def method(outcomes: Sequence[Outcome]) -> str:
     factors = {outcome.series: factor for outcome in outcomes if (factor := constant(outcome))}
     if has_fitted_constant(check) and factors:
         values = listed(
-            number(factor) + f" for {literal(series)}" * (len(outcomes) > 1)
+            number(factor) + f" for {series_name(series)}" * (len(outcomes) > 1)
             for series, factor in factors.items()
         )
         line = (
-            f"The dashed line has c = {values}, the least that covers the first half of the points."
+            f"The dashed line has C = {values}, the least that covers the first half of the points."
         )
     elif check.sense and not outcomes[0].cells[0].searches:
-        line = f"{_MEANT[check.sense]} A point is the trials' {check.statistic}."
+        level = f"{1 - outcomes[0].cells[0].delta:.0%} quantile"
+        statistic = {Statistic.QUANTILE: level, Statistic.MAX: "largest value"}
+        line = (
+            f"{_MEANT[check.sense]} A point is the trials' "
+            f"{statistic.get(check.statistic, check.statistic)}."
+        )
     return f"{line} {conditions(outcomes)}".strip()
 
 
@@ -82,19 +86,26 @@ def _course(outcomes: Sequence[Outcome]) -> str:
         return "No point reached its target."
     if check.axis.scale is Scale.CATEGORY:
         parts = []
-        for outcome, readings in known[:_MOST_NAMES]:
+        for outcome, readings in known:
             worst = max(readings, key=lambda one: one.estimate.value)
-            place = literal(f"{worst.value} for {outcome.series}")
+            place = f"{literal(str(worst.value))} for {series_name(outcome.series)}"
             parts.append(f"{number(worst.estimate.value)} at {place}")
         return sentence(f"the highest value of {check.quantity_label} is {listed(parts)}")
+    if len(known) > 2:
+        last = sorted(known, key=lambda one: one[1][-1].estimate.value)
+        low, high = (
+            f"{number(readings[-1].estimate.value)} for {series_name(outcome.series)}"
+            for outcome, readings in (last[0], last[-1])
+        )
+        return f"Where the curves end, the lowest is at {low}, and the highest at {high}."
     parts = []
     for outcome, readings in known:
         ends = dict.fromkeys(number(one.estimate.value) for one in (readings[0], readings[-1]))
         row = outcome.describe()
-        slope = f" (exponent {signed(row['exponent'])})" if has_exponent(row) else ""
-        course = ("from {} to {}" if len(ends) > 1 else "level at {}").format(*ends)
-        parts.append(f"{course} for {literal(outcome.series)}{slope}")
-    return f"As {check.axis.label} grows, the curve of {check.quantity_label} runs {listed(parts)}."
+        slope = f", with exponent {signed(row['exponent'])}" if has_exponent(row) else ""
+        course = ("goes from {} to {}" if len(ends) > 1 else "starts and ends at {}").format(*ends)
+        parts.append(f"the curve of {series_name(outcome.series)} {course}{slope}")
+    return f"As {check.axis.label} grows, {'; '.join(parts)}."
 
 
 def _worst_of(outcomes: Sequence[Outcome]) -> str:

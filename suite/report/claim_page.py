@@ -48,9 +48,7 @@ class ClaimPage:
     def tally(self) -> Counter[str]:
         """How often each verdict occurs, apart from foils that fail as they should."""
         return Counter(
-            "failed as it should"
-            if row["foil"] and row["verdict"] == "violated"
-            else row["verdict"]
+            "rightly failed" if row["foil"] and row["verdict"] == "violated" else row["verdict"]
             for row in deciding(self.verdicts)
             if row["counterexample"] or not row["foil"] or row["verdict"] != Verdict.VIOLATED
         )
@@ -84,6 +82,11 @@ def write_claim_page(run: Run, claim: ClaimRecord, pdf: bool) -> ClaimPage:
     everything = [one for part in (*tests, times, tracked) for one in part]
     findings = (one.asset.finding for one in everything if one.asset.heading)
     files = [path for one in everything for path in one.asset.files.values()]
+    # The check that stands first on the page is the claim's point.
+    lead = next(
+        iter(by_check(deciding([*(r for one in everything for r in one.rows), *verdicts]))), []
+    )
+    lead = [row for row in verdicts if row in lead]
     written = ClaimPage(claim, verdicts, files, next(findings, ""))
     page = render(
         "claim.html",
@@ -91,8 +94,9 @@ def write_claim_page(run: Run, claim: ClaimRecord, pdf: bool) -> ClaimPage:
         manifest=run.manifest,
         page=written,
         claim=claim,
-        found=claim_in_words(verdicts),
-        foils=_foils(verdicts),
+        found=claim_in_words(verdicts, lead),
+        is_counterexample=bool(lead) and lead[0]["counterexample"],
+        foils=_foils(verdicts, everything),
         tests=tests,
         times=times,
         tracked=tracked,
@@ -113,14 +117,16 @@ def _has_foil(shown: list[Shown]) -> bool:
     return any(row["foil"] and not row["counterexample"] for one in shown for row in one.rows)
 
 
-def _foils(verdicts: list[Row]) -> list[tuple[list[Row], str]]:
-    """Each foil's rows, and what it found. Counterexamples stand in where a claim has no other."""
-    foils = [row for row in deciding(verdicts) if row["foil"]]
-    first = next(iter(deciding(verdicts)), None)
-    # A claim that is a counterexample has opened with it.
-    checks = [rows for rows in by_check(foils) if first not in rows]
-    checks.sort(
-        key=lambda rows: (rows[0]["verdict"] == Verdict.VIOLATED, rows[0]["counterexample"])
+def _foils(verdicts: list[Row], shown: list[Shown]) -> list[tuple[list[Row], str]]:
+    """Each foil's rows, and what it found. A surprise comes first, and a counterexample last."""
+    order = [row["check"] for one in shown for row in one.rows] + [r["check"] for r in verdicts]
+    checks = sorted(
+        by_check(row for row in deciding(verdicts) if row["foil"]),
+        key=lambda rows: (
+            all(row["verdict"] == Verdict.VIOLATED for row in rows),
+            rows[0]["counterexample"],
+            order.index(rows[0]["check"]),
+        ),
     )
     return [(rows, what_was_found(rows)) for rows in checks[:_MOST_FOILS]]
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from suite.analysis.sentences import has_exponent, signed
+from suite.analysis.sentences import has_exponent, signed, subject
 from suite.analysis.verdicts import Outcome
 from suite.errors import InputError
 from suite.report.captions import conditions, method, what_to_see
@@ -55,7 +55,7 @@ def groups(outcomes: Sequence[Outcome]) -> list[Group]:
         check = judged[0].check
         if _is_side_timing(check):
             fit_times.checks.append(judged)
-            fit_times.titles.append(found[-1].checks[0][0].check.title if found else "")
+            fit_times.titles.append(_title(found[-1].checks[0]) if found else "")
         elif check.foil and (parent := _parent(check, found)):
             parent.checks.append(judged)
         else:
@@ -87,6 +87,11 @@ def _parent(foil: CheckRecord, earlier: Sequence[Group]) -> Group | None:
     return max(reversed(same_kind), key=likeness, default=None)
 
 
+def _title(outcomes: Sequence[Outcome]) -> str:
+    about = subject(outcomes[0].describe())
+    return outcomes[0].check.title or about[:1].upper() + about[1:]
+
+
 def _is_side_timing(check: CheckRecord) -> bool:
     """The unjudged fit time that every rate brings with it."""
     return check.kind is Kind.EXHIBIT and check.is_timing and not (check.title or check.view)
@@ -103,7 +108,7 @@ def _blocks_of(outcomes: list[Outcome]) -> Iterator[tuple[Block, list[Outcome]]]
     ]
     has_costs = check.kind is not Kind.LIMIT or max(map(sum, reached)) >= 2
     if has_costs:
-        block = figure_of([cost_panel(outcomes)], method(outcomes))
+        block = figure_of([cost_panel(outcomes, _title(outcomes))], method(outcomes))
         yield replace(block, finding=what_to_see(outcomes)), outcomes
     # Where a limit is missed, the learning curve shows how.
     for outcome, own in zip(outcomes, reached, strict=True):
@@ -124,7 +129,7 @@ def _fit_times(checks: Sequence[Sequence[Outcome]], titles: Sequence[str]) -> Fi
         "interval. They are not judged, since overhead can fill most of a short fit."
     )
     if any(has_fitted_constant(judged[0].check) for judged in checks):
-        how += " A dashed line's constant c is in the CSV."
+        how += " A dashed line's constant C is in the CSV."
     finding = "How the time of one fit grows along each sweep."
     finding += f" Its exponents are {'; '.join(slopes)}." * bool(slopes)
     return replace(figure_of(panels, how), finding=finding)

@@ -14,7 +14,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from suite.report.marks import Mark, stacked
+from suite.report.marks import Mark, MarkRow, stacked
 from suite.report.panel import Panel, draw_marks, frame, sideways
 from suite.report.style import GUIDE, PANEL_WIDTH, FigureBlock, Legend, drawable, number
 from suite.report.ticks import scale_x, scale_y, set_ticks
@@ -25,6 +25,25 @@ RATIO = "÷ stated"
 _CHARACTER, _LINE, _PLOT, _STRIP, _GAP, _RIGHT = 0.069, 0.155, 1.8, 0.48, 0.09, 0.14
 # In characters.
 _TITLE_WIDTH, _Y_LABEL_WIDTH, _LEGEND_WIDTH, _CATEGORIES_WIDTH = 44, 29, 46, 38
+_SHORT = 20
+
+
+@dataclass(frozen=True)
+class _Key:
+    """A legend, or a part of one."""
+
+    entries: Legend
+
+    @property
+    def columns(self) -> int:
+        longest = max(len(plain_text(label)) for label in self.entries)
+        return max(1, min(len(self.entries), 3, (_LEGEND_WIDTH + 8) // (longest + 7)))
+
+    @property
+    def height(self) -> float:
+        lines = sum(len(wrapped(label, _LEGEND_WIDTH)) for label in self.entries)
+        formulas = sum("$" in label for label in self.entries)
+        return 0.168 * math.ceil(lines / self.columns) + 0.04 * formulas
 
 
 @dataclass(frozen=True)
@@ -39,23 +58,25 @@ class _Drawn:
     apart: bool
 
     @property
-    def legend_columns(self) -> int:
-        longest = max(len(plain_text(label)) for label in self.legend)
-        return max(1, min(len(self.legend), 3, (_LEGEND_WIDTH + 6) // (longest + 7)))
+    def legends(self) -> list[_Key]:
+        """Short entries in columns, and long ones under them."""
+        short = {text: key for text, key in self.legend.items() if len(plain_text(text)) <= _SHORT}
+        rest = {text: key for text, key in self.legend.items() if text not in short}
+        return [_Key(part) for part in ([short, rest] if len(short) > 1 else [self.legend]) if part]
 
     @property
     def height(self) -> float:
-        lines = sum(len(wrapped(label, _LEGEND_WIDTH)) for label in self.legend)
-        fractions = sum(r"\frac" in label for label in self.legend)
-        legend = 0.172 * math.ceil(lines / self.legend_columns) + 0.05 * fractions + 0.1
-        return self.top + _PLOT + (_STRIP + _GAP) * (len(self.axes) - 1) + self.bottom + legend
+        plots = _PLOT + (_STRIP + _GAP) * (len(self.axes) - 1)
+        return self.top + plots + self.bottom + sum(key.height for key in self.legends) + 0.1
 
 
 def figure_of(
     panels: Sequence[Panel], caption: str, name: str = "", columns: int = 3, share_y: bool = False
 ) -> FigureBlock:
     """The figure of these panels, with the table that it was drawn from."""
-    figure, tables = Figure(layout="none"), {}
+    figure = Figure()
+    figure.set_layout_engine("none")
+    tables: dict[str, list[MarkRow]] = {}
     frames = [frame(panel.rows) for panel in panels]
     drawn = []
     for index, (panel, table) in enumerate(zip(panels, frames, strict=True), 1):
@@ -141,7 +162,9 @@ def _draw_strip(ax: Axes, panel: Panel, main: pd.DataFrame, shifts: dict[str, fl
 def _arrange(figure: Figure, drawn: Sequence[_Drawn], columns: int) -> None:
     rows = [drawn[start : start + columns] for start in range(0, len(drawn), columns)]
     tops = [max(one.top for one in row) for row in rows]
-    heights = [max(one.height - one.top for one in row) + top for row, top in zip(rows, tops)]
+    heights = [
+        max(one.height - one.top for one in row) + top for row, top in zip(rows, tops, strict=True)
+    ]
     width, height = PANEL_WIDTH * columns, sum(heights)
     figure.set_size_inches(width, height)
     for index, one in enumerate(drawn):
@@ -158,15 +181,18 @@ def _arrange(figure: Figure, drawn: Sequence[_Drawn], columns: int) -> None:
             )
         lines = one.axes[-1].get_xlabel().count("\n") + 1
         one.axes[-1].xaxis.set_label_coords(0.5, (_LINE * lines - one.bottom) / own)
-        figure.legend(
-            list(one.legend.values()),
-            ["\n".join(wrapped(label, _LEGEND_WIDTH)) for label in one.legend],
-            loc="upper center",
-            bbox_to_anchor=((start + PANEL_WIDTH / 2) / width, (level - one.bottom) / height),
-            ncols=one.legend_columns,
-            frameon=False,
-            borderaxespad=0,
-            columnspacing=1,
-            handletextpad=0.5,
-            labelspacing=0.4,
-        )
+        level -= one.bottom
+        for key in one.legends:
+            figure.legend(
+                list(key.entries.values()),
+                ["\n".join(wrapped(label, _LEGEND_WIDTH)) for label in key.entries],
+                loc="upper center",
+                bbox_to_anchor=((start + PANEL_WIDTH / 2) / width, level / height),
+                ncols=key.columns,
+                frameon=False,
+                borderaxespad=0,
+                columnspacing=1,
+                handletextpad=0.5,
+                labelspacing=0.4,
+            )
+            level -= key.height

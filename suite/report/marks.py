@@ -3,7 +3,7 @@
 A row is one drawn point. docs/report.md describes the columns.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
 
@@ -57,6 +57,6 @@ def path(
     ]
 
 
-def stacked(panels: dict[str, Sequence[MarkRow]]) -> pd.DataFrame:
+def stacked(panels: Mapping[str, Sequence[MarkRow]]) -> pd.DataFrame:
     """One table of several panels' rows."""
     return pd.DataFrame([{"panel": name} | row for name, rows in panels.items() for row in rows])

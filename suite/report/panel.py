@@ -43,8 +43,8 @@ class Panel:
     from_zero: bool = True
     # The rows of a strip below, in which agreement with the stated rate is a flat line.
     ratios: list[MarkRow] = field(default_factory=list)
-    # The first series' place among the styles, or None for shades of ordered series.
-    first_style: int | None = 0
+    # The first series' place among the styles.
+    first_style: int = 0
     # Bars side by side, where the bands of many series would hide each other.
     bars: bool = False
     # Every series, if some may lack rows here and must keep their colours in other panels.
@@ -78,10 +78,7 @@ def sideways(ax: Axes, panel: Panel, table: pd.DataFrame) -> dict[str, float]:
 def draw_marks(ax: Axes, panel: Panel, table: pd.DataFrame, shifts: dict[str, float]) -> Legend:
     """Draw the table on axes whose scales are set, and return the entries of its legend."""
     names = panel.series
-    styles = {name: series_style((panel.first_style or 0) + i) for i, name in enumerate(names)}
-    if panel.first_style is None:
-        for name, shade in zip(names, sns.color_palette("crest", len(names)), strict=True):
-            styles[name]["color"] = shade
+    styles = {name: series_style(panel.first_style + i) for i, name in enumerate(names)}
     moved = {
         name: offset_copy(ax.transData, ax.get_figure(root=True), shift, units="points")
         for name, shift in shifts.items()
@@ -92,7 +89,7 @@ def draw_marks(ax: Axes, panel: Panel, table: pd.DataFrame, shifts: dict[str, fl
     }
     _lines(ax, panel, points[points["status"] == Status.REACHED], styles, moved)
     for name, own in points.groupby("series", sort=False):
-        look = {"color": styles[name]["color"], "transform": moved[name]}
+        look: dict[str, Any] = {"color": styles[name]["color"], "transform": moved[name]}
         _intervals(ax, own, bool(panel.categories) or panel.bars, look, legend)
         _misses(ax, own, look, legend)
     guides = table[table["mark"] != Mark.MEASURED]
@@ -100,7 +97,7 @@ def draw_marks(ax: Axes, panel: Panel, table: pd.DataFrame, shifts: dict[str, fl
         look = {"linestyle": _DASHES[mark], "linewidth": 1.1}
         own = {"color": styles[name]["color"], "transform": moved[name]} if name in styles else {}
         for part in _runs(line, bool(panel.categories)):
-            ax.plot(part[:, 0], part[:, 1], zorder=3, **{"color": GUIDE} | look | own)
+            ax.plot(part[:, 0], part[:, 1], zorder=3, **look, **(own or {"color": GUIDE}))
         legend[label] = Line2D([], [], color=GUIDE, **look)
     return legend
 

@@ -1,4 +1,4 @@
-"""From a check's outcomes to the tables of its panels: a cost along an axis, and learning curves."""
+"""From a check's outcomes to its panels' tables: a cost along an axis, and learning curves."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -94,7 +94,7 @@ def curves_panel(outcome: Outcome) -> Panel:
         f"{check.title} ({literal(outcome.series)})" if check.title else literal(outcome.series),
         log_x=True,
         log_y=True,
-        first_style=None if len(searches) > 2 else _FOIL_STYLE * check.foil,
+        first_style=_FOIL_STYLE * check.foil,
     )
 
 
@@ -120,7 +120,7 @@ def _guides(outcomes: Sequence[Outcome], position: Callable[[Reading], float]) -
 
     def levels(mark: Mark, label: str, of: Callable[[Reading], float | None]) -> list[MarkRow]:
         """One line for all series if they have the same values, and else a line for each."""
-        own = [
+        own: list[MarkRow] = [
             {"mark": mark, "series": outcome.series, "label": label, "x": position(one), "y": y}
             for outcome in outcomes
             for one in outcome.readings
@@ -153,7 +153,7 @@ def _guides(outcomes: Sequence[Outcome], position: Callable[[Reading], float]) -
 
 
 def _times_constant(formula: str) -> str:
-    return "a constant $c$" if formula in ("1", "constant") else f"$c$ × {formula}"
+    return "a constant $C$" if formula in ("1", "constant") else f"$C$ × {formula}"
 
 
 def _ratios(outcomes: Sequence[Outcome], position: Callable[[Reading], float]) -> list[MarkRow]:

@@ -37,6 +37,6 @@ def draw_picture(ax: Axes, rows: Sequence[MarkRow], looks: Mapping[str, Look]) -
                 )
             else:
                 ax.plot(own["x"], own["y"], linestyle="", **look)
-            key = look | {"markersize": min(look["markersize"] + 2, 10)}
+            key: Look = look | {"markersize": min(look["markersize"] + 2, 10)}
             legend[literal(name)] = Line2D([], [], linestyle="", **key)
     return legend

@@ -13,6 +13,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
+from suite.report import fonts
 from suite.wording import literal, raised
 
 PANEL_WIDTH = 3.3
@@ -60,8 +61,14 @@ Block = FigureBlock | TableBlock
 
 @contextmanager
 def theme() -> Iterator[None]:
+    fonts.register()
     own: dict[Any, Any] = {
-        "font.family": "DejaVu Sans",
+        "font.family": [fonts.FAMILY, "DejaVu Sans"],
+        "mathtext.fontset": "custom",
+        "mathtext.rm": fonts.FAMILY,
+        "mathtext.it": f"{fonts.FAMILY}:italic",
+        "mathtext.cal": f"{fonts.FAMILY}:italic",
+        "mathtext.fallback": "stixsans",
         "grid.color": "0.92",
         "axes.titlesize": 9,
         "axes.labelsize": 9,
@@ -70,7 +77,6 @@ def theme() -> Iterator[None]:
         "legend.fontsize": 8,
         "pdf.fonttype": 42,  # Many journals reject the default, Type 3.
         "svg.fonttype": "none",  # Text stays text, which an editor can change.
-        "savefig.dpi": 200,
         "xtick.major.pad": 1,
         "ytick.major.pad": 1,
         "xtick.major.size": 3,

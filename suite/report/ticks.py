@@ -29,13 +29,13 @@ def tick_labels(values: Sequence[float]) -> list[str]:
 
 
 def label_log_axis(axis: Axis) -> list[str]:
-    """Ticks that stay readable whether the axis spans a factor of two or a million. Call it last."""
+    """Ticks that suit the axis, whether it spans a factor of two or a million. Call it last."""
     low, high = axis.get_view_interval()
-    locator: ticker.Locator = ticker.LogLocator(subs=(1, 2, 5) if high / low < 150 else (1,))
+    locator: ticker.Locator = ticker.LogLocator(subs=(1, 2, 5), numticks=9)
     if high / low < 4:
         locator = ticker.MaxNLocator(4, steps=[1, 2, 5, 10])
     elif high / low >= 150:
-        locator.set_params(numticks=6)
+        locator = ticker.LogLocator(numticks=6)
     return set_ticks(axis, locator.tick_values(low, high))
 
 

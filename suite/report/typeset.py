@@ -1,5 +1,7 @@
 """Text with $mathematics$ as HTML. Formulas become SVG outlines, which need no font or script."""
 
+from typing import Any
+
 from markupsafe import Markup, escape
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
@@ -10,15 +12,20 @@ from suite.wording import FORMULA, plain_text
 _COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
 # Computer Modern looks small beside the text at an equal size.
 _UNITS_PER_EM = 92
+# Outlines are rounded to whole units, which are made this much finer first.
+_FINER = 3
+_UPRIGHT = f"scale({1 / _FINER:.4f} {-1 / _FINER:.4f})"
 
 
 class Typesetter:
-    """Each glyph's outline is written once, by `definitions`, and the formulas refer to it."""
+    """Each glyph and each formula is written once, by `definitions`, and then referred to."""
 
     def __init__(self) -> None:
         self._font = FontProperties(size=TextToPath.FONT_SCALE, math_fontfamily="cm")
         self._layout = TextToPath()
-        self._glyphs: dict[str, tuple[int, str]] = {}
+        self._glyphs: dict[str, str] = {}
+        self._formulas: dict[str, Markup] = {}
+        self._shapes: list[str] = []
 
     def __call__(self, text: str) -> Markup:
         return Markup("").join(
@@ -27,48 +34,51 @@ class Typesetter:
         )
 
     def start_page(self) -> None:
-        """Forget the glyphs of the page before."""
-        self._glyphs.clear()
+        """Forget the definitions of the page before."""
+        for defined in (self._glyphs, self._formulas, self._shapes):
+            defined.clear()
 
     def definitions(self) -> Markup:
-        paths = "".join(
-            f'<path id="g{number}" d="{outline}"/>' for number, outline in self._glyphs.values()
-        )
-        return Markup(f'<svg class="glyphs" aria-hidden="true"><defs>{paths}</defs></svg>')
+        shapes = "".join(self._shapes)
+        return Markup(f'<svg class="glyphs" aria-hidden="true"><defs>{shapes}</defs></svg>')
 
     def _formula(self, source: str) -> Markup:
-        try:
-            width, height, depth = self._layout.get_text_width_height_descent(
-                source, self._font, ismath=True
-            )
-        except ValueError:
-            return escape(source)
+        if source not in self._formulas:
+            try:
+                self._formulas[source] = self._define(source)
+            except ValueError:
+                return escape(source)
+        return self._formulas[source]
+
+    def _define(self, source: str) -> Markup:
+        width, height, depth = self._layout.get_text_width_height_descent(
+            source, self._font, ismath=True
+        )
         placed, outlines, rules = self._layout.get_glyphs_mathtext(self._font, source)
-        for name, (vertices, codes) in outlines.items():
+        for name, outline in outlines.items():
             if name not in self._glyphs:
-                self._glyphs[name] = (len(self._glyphs), _outline(Path(vertices, codes)))
-        shapes = [
-            f'<use href="#g{self._glyphs[name][0]}" '
-            + (
-                f'x="{x:.0f}" y="{y:.0f}"/>'
-                if size == 1
-                else f'transform="translate({x:.0f} {y:.0f})scale({size:.2f})"/>'
-            )
+                self._glyphs[name] = f"g{len(self._glyphs)}"
+                self._shapes.append(f'<path id="{self._glyphs[name]}" d="{_outline(*outline)}"/>')
+        parts = [
+            f'<use href="#{self._glyphs[name]}" '
+            f'transform="translate({x * _FINER:.0f} {y * _FINER:.0f})scale({size:.2g})"/>'
             for name, x, y, size in placed
         ]
-        shapes += [f'<path d="{_outline(Path(vertices, codes))}"/>' for vertices, codes in rules]
+        parts += [f'<path d="{_outline(*rule)}"/>' for rule in rules]
+        own = f"f{len(self._formulas)}"
+        self._shapes.append(f'<g id="{own}" transform="{_UPRIGHT}">{"".join(parts)}</g>')
         style = f"width:{width / _UNITS_PER_EM:.2f}em;vertical-align:{-depth / _UNITS_PER_EM:.2f}em"
+        box = f"0 {depth - height:.0f} {width:.0f} {height:.0f}"
         return Markup(
-            f'<svg class="math" role="img" aria-label="{escape(plain_text(source))}" style="{style}" '
-            f'viewBox="0 {depth - height:.0f} {width:.0f} {height:.0f}"><g transform="scale(1 -1)">'
-            f"{''.join(shapes)}</g></svg>"
+            f'<svg class="math" role="img" aria-label="{escape(plain_text(source))}" '
+            f'style="{style}" viewBox="{box}"><use href="#{own}"/></svg>'
         )
 
 
-def _outline(path: Path) -> str:
+def _outline(vertices: Any, codes: Any) -> str:
     return "".join(
         "Z"
         if code == Path.CLOSEPOLY
-        else _COMMANDS[code] + " ".join(f"{value:.1f}".removesuffix(".0") for value in points)
-        for points, code in path.iter_segments(simplify=False)
+        else _COMMANDS[code] + " ".join(f"{value * _FINER:z.0f}" for value in points)
+        for points, code in Path(vertices, codes).iter_segments(simplify=False)
     )

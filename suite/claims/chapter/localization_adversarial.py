@@ -129,7 +129,7 @@ CLAIM = Claim(
         r"The proof's constants cannot be run. The band has half-width $\gamma = 1.1\,\alpha$ at "
         r"angle $\alpha$, the hinge has scale $\tau = \gamma/4$, and Averaging gives the first "
         "vector.",
-        r"Figure 4 relies on being told an $\epsilon \geq c\,\mathrm{opt}$. The draws and the "
+        r"The source relies on being told an $\epsilon \geq c\,\mathrm{opt}$. The draws and the "
         "promise are judged on that algorithm. Asked for less, ours goes back to an earlier "
         "iterate that clearly beats the last on its own band's labels, which the source does "
         "not do.",

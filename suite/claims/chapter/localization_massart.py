@@ -69,9 +69,9 @@ CLAIM = Claim(
         r"The noise rate $\nu = 0.1$ is far beyond the proven range, which ends near $10^{-6}$.",
         r"The proof's constants cannot be run. The band has half-width $\gamma = 1.1\,\alpha$ at "
         r"angle $\alpha$, and the hinge has scale $\tau = \gamma/4$.",
-        "Figure 4 gives no first vector, so Averaging supplies it. The last iterate is "
+        "The source gives no first vector, so Averaging supplies it. The last iterate is "
         "returned, unless an earlier one clearly beats it on the labels of its own band.",
-        "Figure 5 averages the loss over the whole sample. It has to be the band, and is here.",
+        "The source averages the loss over the whole sample. It has to be the band, and is here.",
         "Band points are sampled from their exact conditional law, and the draws that rejection "
         "would have discarded are counted with one negative-binomial variate. Fit time "
         "therefore leaves them out.",

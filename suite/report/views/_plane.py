@@ -1,4 +1,4 @@
-"""Labelled points and boundaries in the plane. The true boundary is horizontal, with +1 above it."""
+"""Labelled points and boundaries in the plane. The true boundary is level, with +1 above it."""
 
 import math
 

@@ -25,12 +25,12 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     trials = outcomes[0].readings[0].cell.trials
     intervals = f"Means over {trials} folds, with 95% intervals that describe these items alone."
     for name, learners in tasks.items():
-        how = f"The error is against the original labels. All flips have the crowd's rate. {intervals}"
+        how = f"Errors are against the original labels. Flips have the crowd's rate. {intervals}"
         yield replace(figure_of([_errors(name, learners)], how), finding=_costliest(learners))
     for name, learners in tasks.items():
         finding = (
-            "Where the wrong labels lie. Random flips give a level line, and flips that gather near "
-            "the boundary a falling one."
+            "Where the wrong labels lie. Random flips give a level line, and flips that gather "
+            "near the boundary a falling one."
         )
         yield replace(figure_of([_flips(name, learners)], intervals), finding=finding)
     lines = [

@@ -18,6 +18,7 @@ from suite.wording import literal
 
 _COLUMNS = ["panel", "mark", "series", "family", "at", "x", "y", "text", "status", "shade"]
 _DEAREST = 32
+_BOLD: dict[str, Any] = {"fontfamily": "DejaVu Sans", "fontweight": "bold"}
 _MISSED = "0.9"
 _BEST = {"draws": "best possible", "labels": "Fano's bound"}
 
@@ -85,7 +86,7 @@ def _board(marks: pd.DataFrame, cost: str) -> Figure:
             tile.y + 0.5,
             "=" * (tile.status == Place.TIES) + tile.text,
             color="white" if tile.shade < 8 else "0.1",
-            fontweight="bold" if tile.status == Place.WINS else "normal",
+            **(_BOLD if tile.status == Place.WINS else {}),
             fontstyle="italic" if tile.x == 0 else "normal",
             ha="center",
             va="center",
@@ -98,7 +99,10 @@ def _board(marks: pd.DataFrame, cost: str) -> Figure:
     bar.set_ticks([1, 2, 4, 8, 16, _DEAREST], labels=["1", "2", "4", "8", "16", str(_DEAREST)])
     bar.minorticks_off()
     # The advice and the tables speak of families, so each row names its own.
-    names = [literal(f"{one.at}\n({one.family.lower()})") for one in problems.itertuples()]
+    names = [
+        literal(one.at if one.at == one.family.lower() else f"{one.at}\n({one.family.lower()})")
+        for one in problems.itertuples()
+    ]
     ax.set_yticks(problems["y"] + 0.5, names, fontsize=7.5)
     ax.tick_params(labeltop=True, labelbottom=False)
     slanted: dict[str, Any] = {"rotation": 30, "ha": "left", "rotation_mode": "anchor"}

@@ -21,7 +21,7 @@ from suite.report.style import (
 from suite.results.cell import describe_value
 from suite.results.terms import Kind
 
-_MOST_TRIALS = 60
+_MOST_TRIALS = 30
 
 
 def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:

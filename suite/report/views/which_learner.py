@@ -39,7 +39,7 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
         "A win needs a 95% interval that is clear of every other learner's. Intervals that "
         "overlap the cheapest one are ties.",
         "leaderboard-scores",
-        "On how many of its problems each learner wins, ties and loses, and on how many it misses ε.",
+        "On how many problems each learner wins, ties and loses, and on how many it misses ε.",
     )
 
 
