@@ -26,6 +26,25 @@ def one_blas_thread():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def every_saved_figure_is_set_against_its_csv():
+    """Whichever test saves one in this process: of a run, a sweep, an attack or a comparison."""
+    from suite.report.assets import Shelf
+    from tests.report.drawn import assert_drawn_is_saved
+
+    save = Shelf.save
+
+    def checked(shelf, block):
+        asset = save(shelf, block)
+        if asset.inches:
+            assert_drawn_is_saved(block.figure, shelf.folder / asset.files["CSV"])
+        return asset
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Shelf, "save", checked)
+        yield
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

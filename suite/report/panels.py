@@ -126,7 +126,7 @@ def _guides(outcomes: Sequence[Outcome], position: Callable[[Reading], float]) -
             for one in outcome.readings
             if (y := of(one)) is not None and math.isfinite(y)
         ]
-        shared = {row["x"]: row | {"series": ""} for row in own}
+        shared: dict[float, MarkRow] = {row["x"]: row | {"series": ""} for row in own}
         differ = any(not math.isclose(row["y"], shared[row["x"]]["y"]) for row in own)
         return own if differ else [shared[x] for x in sorted(shared)]
 

@@ -106,7 +106,7 @@ def collect(measurement: Measurement, out: Path) -> Run:
 
 def _clear_collection(folder: Path, manifest: dict[str, Any]) -> None:
     """Make the folder that of the new run. Files that a user has put beside the report stay."""
-    for name in ("claims", "rows", "figures", "tables"):
+    for name in ("claims", "rows", "pages", "figures", "tables"):
         if (folder / name).exists():
             shutil.rmtree(folder / name)
     for name in ("index.html", "comparison.html", "comparison.md"):

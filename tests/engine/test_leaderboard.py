@@ -14,6 +14,7 @@ from suite.claims.beyond.leaderboard import ATTACKS, CLAIM, ENTRANTS, board_cell
 from suite.claims.found import FOLDER
 from suite.measure.cells import measure_cell
 from suite.problems.noises.base import Family
+from suite.report.assets import Shelf
 from suite.report.figures import blocks
 from suite.results.terms import Status
 
@@ -103,7 +104,7 @@ def test_every_entrant_is_on_the_full_board_and_the_quick_one_is_part_of_it():
     assert {learner for learner, *_ in full} == {entrant.learner for entrant in ENTRANTS}
 
 
-def test_the_views_show_that_averaging_stalls_where_robust_does_not():
+def test_the_views_show_that_averaging_stalls_where_robust_does_not(tmp_path):
     def small(profile):
         chosen = problem(5, noise="massart-quadrant", nu=0.2)
         return [
@@ -122,6 +123,9 @@ def test_the_views_show_that_averaging_stalls_where_robust_does_not():
     advice, scores, overview, _, board, breakdown = blocks(
         judge(record, lambda key: measure_cell(record.cells[key], 0))
     )
+    for figure in (overview, breakdown):
+        Shelf(tmp_path, "board", pdf=False).save(figure)
+    assert "use robust, which reaches ε = 0.01 on 1 of the 1 problems" in advice.finding
 
     # Averaging's known limit is 0.6 · arctan(1/4) / pi = 0.047.
     mark, error = overview.figure.axes[0].texts[1].get_text().split()

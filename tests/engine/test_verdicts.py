@@ -219,9 +219,7 @@ def test_a_claim_whose_foil_passes_is_uninformative(power, verdicts):
         False,
         True,
     ]
-    assert Report(None, rows).as_expected and ("1 uninformative (made-up)" in summary(rows)) == (
-        power == 1
-    )
+    assert Report(None, rows).as_expected and ("1 uninformative" in summary(rows)) == (power == 1)
 
 
 @pytest.mark.parametrize(

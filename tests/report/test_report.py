@@ -5,8 +5,11 @@ import shutil
 import pandas as pd
 import pytest
 
+from suite.api import Results
 from suite.report.points import to_csv
 from suite.report.typeset import Typesetter
+from tests.report.browser import faults_of, offline_page
+from tests.report.drawn import assert_drawn_is_saved
 
 CLAIMS = ["averaging-rcn", "averaging-massart"]
 
@@ -38,7 +41,7 @@ def test_run_from_verdicts_to_files(finished, pacbench):
     points = pd.read_csv(folder / "tables" / "averaging-rcn.csv").query("kind == 'level'")
     assert (points["measured"] / points["stated"]).between(0.8, 1.25).all()
     assert (points["multiple_of_best"] > 1).all()
-    assert [path.read_bytes()[:4] for path in (folder / "figures").glob("*.pdf")] == [b"%PDF"] * 7
+    assert [path.read_bytes()[:4] for path in (folder / "figures").glob("*.pdf")] == [b"%PDF"] * 14
 
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
     assert pacbench("run averaging-massart --out", folder).status == 2
@@ -46,44 +49,57 @@ def test_run_from_verdicts_to_files(finished, pacbench):
     assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
 
 
-def test_the_page_works_offline_in_a_browser(finished):
-    browser_path = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if browser_path is None:
-        pytest.skip("no Chromium or Chrome on PATH")
-    from playwright.sync_api import sync_playwright
+def test_the_pages_can_be_read_on_a_phone_a_desktop_and_paper(finished):
+    assert faults_of(finished[0]) == []
 
-    folder, _ = finished
-    address = (folder / "index.html").as_uri()
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser_path).new_page(offline=True)
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: errors.append(message.text))
-        page.goto(address)
-        assert ([url for url in requests if not url.startswith("data:")], errors) == ([address], [])
-        assert page.locator("#summary").bounding_box()["y"] < 300
-        assert all(
-            name in page.inner_text("#summary")
-            for name in [*CLAIMS, "violated, as a foil should be"]
-        )
+
+def test_a_reader_goes_from_the_findings_to_a_claim_and_its_foil(finished):
+    with offline_page() as page:
+        page.goto((finished[0] / "index.html").as_uri())
+        assert page.locator("#findings-of-the-run").bounding_box()["y"] < 300
+        assert "averaging-massart" in page.inner_text("#findings-of-the-run")
+        assert "Section 5.2" in page.inner_text("#claim-averaging-rcn")
+        page.click("#claim-averaging-rcn a")
+        assert "the stated rate is matched" in page.inner_text("#found")
+        assert "fails, as it should" in page.inner_text("#foil")
         assert "$" not in page.inner_text("body")
-        assert (
-            page.locator(".statement svg.math").first.evaluate("formula => formula.getBBox().width")
-            > 0
-        )
-        assert (
-            page.evaluate("[...document.images].map(image => image.naturalWidth > 200)")
-            == [True] * 7
-        )
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-        for link in page.evaluate("[...document.links].map(link => link.getAttribute('href'))"):
-            assert (
-                page.locator(link).count() == 1
-                if link.startswith("#")
-                else (folder / link).is_file()
-            )
+        formula = page.locator(".statement svg.math").first
+        assert formula.evaluate("formula => formula.getBBox().width") > 0
+        check, foil = (page.locator(f"#figure-{number}").bounding_box() for number in (1, 2))
+        assert check["y"] == foil["y"] and "as it should" in page.inner_text("#figure-2")
+
+
+def test_the_browser_finds_a_verdict_that_is_cut_off(tmp_path):
+    (tmp_path / "index.html").write_text(
+        '<p style="margin-left: 380px"><span class="verdict">violated</span> <a href="no.csv">a</a>'
+    )
+    assert sorted(fault.split(": ")[-1][-13:] for fault in faults_of(tmp_path)) == [
+        "leads nowhere",
+        "olls sideways",
+        "violated",
+    ]
+
+
+def test_a_figure_that_differs_from_its_csv_is_noticed(finished, tmp_path):
+    figure = Results.open(finished[0]).figures()[0]
+    path = finished[0] / "figures" / "averaging-rcn-1.csv"
+    assert_drawn_is_saved(figure, path)
+    table = pd.read_csv(path)
+    moved = table.assign(y=table["y"].where(table["mark"] != "stated", table["y"] * 1.001))
+    for wrong in (moved, table[1:], table.drop(columns="low")):
+        wrong.to_csv(tmp_path / "wrong.csv")
+        with pytest.raises(AssertionError):
+            assert_drawn_is_saved(figure, tmp_path / "wrong.csv")
+
+
+def test_a_new_report_removes_its_old_figures_and_keeps_a_users(finished, pacbench, tmp_path):
+    copy = shutil.copytree(finished[0], tmp_path / "copy")
+    for name in ("averaging-rcn-99.svg", "mine.pdf"):
+        (copy / "figures" / name).write_text("")
+    assert pacbench("report --no-pdf", copy).status == 0
+    assert [path.name for path in copy.glob("figures/*.pdf")] == ["mine.pdf"]
+    assert not (copy / "figures" / "averaging-rcn-99.svg").exists()
+    assert ".pdf" not in (copy / "pages" / "averaging-rcn.html").read_text()
 
 
 def test_a_learner_that_always_fails_is_named_at_the_top(pacbench, tmp_path):
@@ -124,7 +140,7 @@ def test_a_run_that_has_lost_its_rows_keeps_its_page(finished, pacbench, tmp_pat
 def test_the_terminal_names_an_axis_as_it_is_judged():
     from suite.claims import LOG_EPSILON, Profile
     from suite.claims.registry import find_claims
-    from suite.cli.options import plain_text
+    from suite.wording import plain_text
 
     checks = find_claims(["winnow"])[0].record(Profile.QUICK).checks
     first_rate = next(check for check in checks if check.kind == "rate")

@@ -1,0 +1,157 @@
+"""What the report says, and how it draws a rate, on made-up rows whose truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from suite.analysis.summary import claim_in_words, findings, summary
+from suite.analysis.verdicts import judge
+from suite.claims import Cell, Claim, D, Exhibit, Formula, Limit, Profile, Rate, problem
+from suite.cli.verdicts import print_findings
+from suite.report.assets import Shelf
+from suite.report.figures import blocks
+from suite.report.style import theme
+from suite.report.ticks import tick_labels
+from suite.wording import plain_text
+
+DIMENSIONS = [2, 4, 8, 16]
+
+
+def power(exponent):
+    return Formula(f"$d^{exponent}$", lambda d: d**exponent)
+
+
+def cells(label="", **options):
+    return [Cell("averaging", problem(d, **options), 40, n=9, label=label) for d in DIMENSIONS]
+
+
+def outcomes_of(checks, name="made-up", rows=None):
+    """Every cell costs 100 d², within a per cent."""
+    record = Claim(name=name, title=name, checks=lambda _: checks).record(Profile.QUICK)
+
+    def made_up(key):
+        cell = record.cells[key]
+        draws = 100 * cell["d"] ** 2 * np.linspace(0.99, 1.01, cell.trials)
+        return pd.DataFrame({"trial": range(cell.trials), "n": 9, "draws": draws, "seconds": 1.0})
+
+    return judge(record, lambda key: (rows or made_up)(key).assign(failure=None))
+
+
+def verdicts_of(name, stated, foil=1, **more):
+    check = Rate(cells(), D, power(stated), **more)
+    checks = [check, *([check.foil("a faster rate", power(foil))] if foil else [])]
+    return [outcome.describe() for outcome in outcomes_of(checks, name)]
+
+
+def test_the_findings_name_each_claim_under_what_it_shows():
+    rows = [
+        *verdicts_of("right", 2),
+        *verdicts_of("loose", 3),
+        *verdicts_of("wrong", 1),
+        *verdicts_of("weak", 2, foil=4),
+        *verdicts_of("counter", 1, foil=None, expected="violated"),
+        *verdicts_of("hoped", 1, foil=None, expected=None),
+    ]
+    found = findings(rows)
+    assert [(one.text.split()[0], list(one.claims)) for one in found] == [
+        ("Against", ["wrong"]),
+        ("Uninformative.", ["weak"]),
+        ("Missed,", ["hoped"]),
+        ("These", ["loose"]),
+        ("These", ["counter"]),
+        ("A", []),
+    ]
+    assert "is 2.00 [2.00, 2.00], where the rate gives 1.00" in found[0].claims["wrong"]
+    assert "exponent 2.00 where 3.00 is stated" in found[3].claims["loose"]
+    assert "counterexamples fail" in found[4].text and found[5].text.endswith("4 foils, 3 failed.")
+    assert summary(rows) == (
+        "6 claims judged: 3 as expected; 1 missed, though not promised; 1 uninformative; "
+        "1 against expectation."
+    )
+
+
+def test_a_claim_is_told_in_a_sentence():
+    rows = verdicts_of("right", 2)
+    assert plain_text(claim_in_words(rows, rows[:1])) == (
+        "For averaging, the stated rate is matched: the exponent of draws in d is "
+        "2.00 [2.00, 2.00], where the rate gives 2.00."
+    )
+
+
+def test_the_terminal_summarises_a_long_run_and_the_table_is_a_flag_away(capsys):
+    right = verdicts_of("right", 2)
+    rows = [row | {"claim": f"claim-{index}"} for index in range(50) for row in right]
+    rows += verdicts_of("wrong", 1)
+    print_findings(rows, table=False)
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) < 15 and max(map(len, lines)) <= 100
+    assert "wrong:" in lines[1] and "--table" in " ".join(lines)
+    print_findings(rows, table=True)
+    assert capsys.readouterr().out.count("foil fails, as it should") == 51
+
+
+def saved(outcomes, folder):
+    with theme():
+        assets = [Shelf(folder, f"f{i}", pdf=False).save(b) for i, b in enumerate(blocks(outcomes))]
+    return [(asset, pd.read_csv(folder / asset.files["CSV"])) for asset in assets]
+
+
+@pytest.mark.parametrize(("stated", "constant", "above"), [(3, 50, 0), (2, 100, 0), (1, 400, 2)])
+def test_a_rate_is_crossed_only_if_it_is_wrong(tmp_path, stated, constant, above):
+    asset, table = saved(outcomes_of([Rate(cells(), D, power(stated))]), tmp_path)[0]
+    main = table[table["panel"] == "main"]
+    line, points = (main[main["mark"] == mark] for mark in ("stated", "measured"))
+    assert list(line["y"]) == pytest.approx([constant * d**stated for d in DIMENSIONS])
+    assert set(line["constant"]) == {constant} and f"C = {constant}," in asset.caption
+    assert (points["y"].to_numpy() > line["y"].to_numpy() * 1.001).sum() == above
+
+
+def test_a_foil_stands_beside_its_own_check(tmp_path):
+    first, second = (
+        Rate(cells("first", marginal="cube"), D, power(2)),
+        Rate(cells("second"), D, power(2)),
+    )
+    found = saved(outcomes_of([second, first, second.foil("too fast", power(1))]), tmp_path)
+    assert [table["series"][0] for _, table in found[:3]] == ["second", "second", "first"]
+    assert "exceeded" in found[1][0].finding
+
+
+def test_a_caption_does_not_call_the_worst_noise_fixed(tmp_path):
+    noises = [cell for name in ("rcn", "massart-near") for cell in cells(noise=name, nu=0.1)]
+    asset, _ = saved(outcomes_of([Rate(noises, D, power(2), worst_of="noise")]), tmp_path)[0]
+    said, fixed = asset.caption.split("Fixed:")
+    assert "worst of 2 cases, with noise rcn and massart-near" in said and "noise" not in fixed
+
+
+def test_equal_series_do_not_hide_each_other():
+    with theme():
+        (block,) = blocks(outcomes_of([Exhibit(cells("one") + cells("other"), D)]))
+    one, other = (
+        line.get_transform().transform(line.get_xydata()) for line in block.figure.axes[0].lines[:2]
+    )
+    assert np.abs(one - other)[:, 0].min() > 4
+
+
+def test_a_curve_that_falls_to_zero_is_drawn_down_to_zero(tmp_path):
+    def falling(key):
+        losses = {4: 0.3, 16: 0.02, 64: 0.0}
+        return pd.DataFrame(
+            {"trial": trial, "n": n, "draws": n, "loss": loss, "seconds": 1.0}
+            for n, loss in losses.items()
+            for trial in range(40)
+        )
+
+    search = Cell("averaging", problem(2), 40, 0.01)
+    ((_, table),) = saved(outcomes_of([Limit([search], D)], rows=falling), tmp_path)
+    assert list(table.query("mark == 'measured'")["y"]) == [0.3, 0.02, 0]
+
+
+def test_an_axis_has_one_notation():
+    assert tick_labels([1e3, 1e5]) == ["1,000", "100,000"]
+    assert tick_labels([1e5, 1e6]) == ["10⁵", "10⁶"]
+
+
+def test_a_dollar_in_a_name_is_no_mathematics(tmp_path):
+    asset, _ = saved(outcomes_of([Rate(cells("$5 or $6"), D, power(2))]), tmp_path)[0]
+    assert "For $5 or $6, the" in plain_text(asset.finding)
+    assert ">$5 or $6<" in (tmp_path / asset.files["SVG"]).read_text()
