@@ -49,6 +49,7 @@ plugins:
 nav:
   - Home: index.md
   - Tutorial: tutorial.md
+  - Reading the report: report.md
   - Reference report: reports/reference/index.html
   - How to:
       - Measure your own learner: own-learner.md

@@ -38,7 +38,8 @@ def test_rows_are_reused_until_any_of_the_code_changes(pacbench, here):
         ("one", "holds"),
         ("two", "holds"),
     ]
-    assert "<script>" not in (here / "out" / "index.html").read_text()
+    pages = [path.read_text() for path in (here / "out").rglob("*.html")]
+    assert len(pages) == 4 and not any("<script>" in page for page in pages)
 
     stamps = {path: path.stat().st_mtime_ns for path in here.glob("out/rows/*")}
     first = api.run("claim.py", out="out", jobs=1)

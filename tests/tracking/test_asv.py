@@ -95,7 +95,7 @@ def test_asv_runs_bare_and_the_gate_tells_faults_from_harmless_changes(tmp_path)
     assert len(draws) == 4 and history["value"].isna().sum() == 2
     assert (
         "figures/averaging-rcn-history-1.svg"
-        in (clone.folder / "reports/asv/index.html").read_text()
+        in (clone.folder / "reports/asv/pages/averaging-rcn.html").read_text()
     )
 
     done = clone.python("asv", "publish")

@@ -41,7 +41,7 @@ def test_the_kept_sample_gives_its_verdicts(pacbench, tmp_path, version):
     assert set(results.points["cell"]) == {path.stem for path in (run / "rows").iterdir()}
     if version == 1:
         assert done.json[0]["exponent"] == pytest.approx(1.0385, abs=1e-3)
-        assert "not separable" in (run / "index.html").read_text()
+        assert "not separable" in (run / "pages" / "sample.html").read_text()
 
 
 def test_the_docs_read_a_run_with_pandas_alone(root, monkeypatch, tmp_path):
