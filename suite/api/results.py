@@ -47,7 +47,13 @@ class Results(Run):
 
     @property
     def verdicts(self) -> pd.DataFrame:
-        """A row for each check and series."""
+        """A data frame with a row for each check and series.
+
+        `verdict` is what was found, `expected` is what the claim expects, and `detail` gives the
+        evidence. For a rate, `exponent` is the measured slope, `low` and `high` are the ends of its
+        95% interval, and `stated_exponent` is the slope of the stated rate. `foil` is True on the
+        rows of a foil.
+        """
         return pd.DataFrame(
             outcome.describe() for outcomes in self.outcomes.values() for outcome in outcomes
         )
