@@ -34,11 +34,10 @@ def judge_trials(
         return Verdict.VIOLATED if over else Verdict.HOLDS, nearest, counted
     if sense is Sense.PROBABILITY:
         verdict, limit = _judge_share(over, trials, delta)
-        return (
-            verdict,
-            limit / delta,
-            f"{counted}, a share of at most {limit:.3g} where {delta:g} is allowed",
-        )
+        evidence = f"{counted}, where a share of {delta:g} is allowed"
+        if verdict is not Verdict.VIOLATED:
+            evidence += f", and the true share may be up to {limit:.3g}"
+        return verdict, limit / delta, evidence
     bound = float(np.mean(bounds))
     if not np.isfinite(values - bounds).all():
         return Verdict.VIOLATED, np.inf, "a trial gave no value"
@@ -50,7 +49,9 @@ def judge_trials(
         limit = bound + excess.high
         violated = not excess.is_open and excess.span(SIGNIFICANCE / 2)[0] > 0
         verdict = _verdict(violated, not exceeds(limit, bound))
-    evidence = f"the mean is {values.mean():.3g}, and at most {limit:.3g}, against {bound:.3g}"
+    evidence = f"the mean is {values.mean():.3g} against a bound of {bound:.3g}"
+    if verdict is not Verdict.VIOLATED:
+        evidence += f", and the true mean may be up to {limit:.3g}"
     return verdict, limit / bound if bound else limit, evidence
 
 

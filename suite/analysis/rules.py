@@ -117,7 +117,7 @@ def _limit(check: CheckRecord, readings: Sequence[Reading]) -> Ruling:
         ) or f"the cost at {where} has no upper limit below the cap"
     return (
         Verdict.HOLDS,
-        f"reached at every point; the costliest, {where}, takes at most "
+        f"the costliest point, {where}, takes at most "
         f"{dearest.estimate.high:,.0f} {check.quantity}",
     )
 
@@ -177,7 +177,9 @@ def _unreached(check: CheckRecord, readings: Sequence[Reading]) -> str:
             others = (
                 f" and {len(missed) - 1} more of {len(readings)} points" if len(missed) > 1 else ""
             )
-            parts.append(f"{status} at {_place(check, missed[0], readings)}{others}")
+            where = f"{_place(check, missed[0], readings)}{others}"
+            everywhere = len(missed) == len(readings) > 1
+            parts.append(f"{status} at {f'all {len(missed)} points' if everywhere else where}")
     return "; ".join(parts)
 
 

@@ -17,14 +17,14 @@ _OF_RATE = {
 }
 _OF_KIND = {
     Kind.BOUND: {
-        Verdict.HOLDS: "the bound on {quantity} is kept",
-        Verdict.VIOLATED: "the bound on {quantity} is broken",
-        Verdict.INCONCLUSIVE: "the trials cannot tell whether the bound on {quantity} is kept",
+        Verdict.HOLDS: "the bound {stated} on the {quantity} is kept",
+        Verdict.VIOLATED: "the bound {stated} on the {quantity} is broken",
+        Verdict.INCONCLUSIVE: "the trials cannot tell whether the bound {stated} on the {quantity} is kept",
     },
     Kind.LEVEL: {
-        Verdict.HOLDS: "the measurement of {quantity} is within 15% of the known value",
-        Verdict.SLACK: "the measurement of {quantity} is well below the known value",
-        Verdict.VIOLATED: "the measurement of {quantity} is more than 15% from the known value",
+        Verdict.HOLDS: "the measurements are on average within 15% of the known value",
+        Verdict.SLACK: "the measurements are well below the known value",
+        Verdict.VIOLATED: "the measurements are more than 15% from the known value",
         Verdict.INCONCLUSIVE: "the trials cannot tell whether the known value is matched",
     },
     Kind.LIMIT: {
@@ -81,11 +81,17 @@ def _clause(rows: Sequence[Row]) -> str:
     if verdict == Verdict.UNINFORMATIVE:
         return f"{who}the check passes, but so does a foil, so the pass proves nothing"
     if first["kind"] == Kind.RATE and first["status"] != Status.STALLED:
-        return who + _OF_RATE[verdict] + _exponents(rows)
+        # A foil's rate may be one that no source states.
+        rate = f"the rate {_stated(first)}" if first["foil"] else "the stated rate"
+        said = _OF_RATE[verdict].replace("the stated rate", rate) + _exponents(rows)
+        if verdict == Verdict.INCONCLUSIVE and first["exponent"] is not None:
+            said += f" with a tolerance of {first['tolerance']:.2f}"
+        return who + said
     stalls = first["kind"] == Kind.RATE
     said = _OF_KIND[Kind.LIMIT if stalls else first["kind"]][verdict]
-    said = said.format(quantity=_quantity(first), axis=first["axis_label"])
-    if verdict not in (Verdict.VIOLATED, Verdict.INCONCLUSIVE) or not first["detail"]:
+    said = said.format(quantity=_quantity(first), axis=first["axis_label"], stated=_stated(first))
+    obvious = verdict == Verdict.HOLDS and (len(rows) > 1 or first["kind"] != Kind.LIMIT)
+    if obvious or not first["detail"]:
         return who + said
     example = f"for {series_name(first['series'])}, " * (len(rows) > 1)
     return f"{who}{said}: {example}{literal(first['detail'])}"
@@ -106,6 +112,11 @@ def _exponents(rows: Sequence[Row]) -> str:
         f": the exponent of {_quantity(rows[0])} in {rows[0]['axis_label']} is {measured}, "
         f"where the rate gives {stated}"
     )
+
+
+def _stated(row: Row) -> str:
+    stated = str(row["stated"])
+    return stated if stated.startswith("$") else f"“{stated}”"
 
 
 def _quantity(row: Row) -> str:

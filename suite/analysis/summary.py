@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from suite.analysis.sentences import Row, signed, subject, what_was_found
 from suite.results.terms import Kind, Verdict
-from suite.wording import counted, listed, literal
+from suite.wording import counted, listed, literal, series_name
 
 
 class ClaimStatus(StrEnum):
@@ -125,7 +125,7 @@ def claim_in_words(rows: Sequence[Row], lead: Sequence[Row]) -> str:
         subject_and_verb = "verdict is" if len(rest) == 1 else f"{len(rest)} verdicts are"
         said.append(f"The other {subject_and_verb} as expected too.")
     if loose := [row for row in rest if _is_loose(row)]:
-        said.append(f"A stated rate is loose for {_loosest(loose)}.")
+        said.append(f"A rate is loose: {_loosest(loose)}.")
     return " ".join(said)
 
 
@@ -158,7 +158,8 @@ def _finding(
 def _checks_in_words(rows: Sequence[Row]) -> str:
     checks = by_check(rows)
     said = [
-        f"“{some[0]['title']}”. " * bool(some[0]["title"]) + what_was_found(some)
+        f"“{some[0]['title']}”. " * (some[0]["title"] not in ("", some[0]["series"]))
+        + what_was_found(some)
         for some in checks[:_MOST_CHECKS]
     ]
     if more := len(checks[_MOST_CHECKS:]):
@@ -179,7 +180,8 @@ def _learners(rows: Sequence[Row]) -> str:
 def _loosest(rows: Sequence[Row]) -> str:
     row = min(rows, key=lambda one: one["exponent"] - one["stated_exponent"])
     measured, stated = signed(row["exponent"]), signed(row["stated_exponent"])
-    return f"{subject(row)}, with exponent {measured} where {stated} is stated"
+    whose = "" if row["series"] == row["claim"] else f"for {series_name(row['series'])}, "
+    return f"{whose}the exponent of {subject(row)} is {measured}, where {stated} is stated"
 
 
 def _total_failures(rows: Sequence[Row]) -> list[str]:

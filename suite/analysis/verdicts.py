@@ -12,11 +12,11 @@ from suite.analysis.intervals import Estimate
 from suite.analysis.optimum import LABELS
 from suite.analysis.readings import Reader, Reading
 from suite.analysis.rules import rule
-from suite.analysis.slopes import slope
+from suite.analysis.slopes import slope, tolerance
 from suite.results.cell import Cell
 from suite.results.records import CheckRecord, ClaimRecord, Point
 from suite.results.store import Run
-from suite.results.terms import Status, Verdict
+from suite.results.terms import Kind, Status, Verdict
 
 _SEVERITY = {Status.REACHED: 0, Status.NOT_REACHED: 1, Status.STALLED: 2}
 _PASSES = (Verdict.TIGHT, Verdict.SLACK, Verdict.HOLDS)
@@ -73,6 +73,7 @@ class Outcome:
 
     def describe(self) -> dict[str, Any]:
         """The outcome as a row of the verdicts' table and of --json."""
+        is_rate = self.check.kind is Kind.RATE
         return {
             "claim": self.claim,
             "check": self.check_number,
@@ -88,6 +89,7 @@ class Outcome:
             "high": self.exponent.high if self.exponent else None,
             "stated": self.check.stated.label if self.check.stated else None,
             "stated_exponent": self.stated_exponent,
+            "tolerance": tolerance([one.x or 0.0 for one in self.readings]) if is_rate else None,
             "verdict": self.verdict,
             "expected": self.check.expected,
             "foil": self.check.expected == "violated",

@@ -11,6 +11,7 @@ from suite.results.terms import Kind, Scale, Sense, Statistic, Status
 from suite.wording import listed, literal, sentence, series_name
 
 _UNSHOWN = ("learner", "label", "min_n", "max_n", "trials", "delta", "pairing")
+_COSTS = ("draws", "labels", "mistakes", "seconds")
 _MEANT = {
     Sense.SURE: "The bound is for every single trial.",
     Sense.EXPECTATION: "The bound is for the mean.",
@@ -39,6 +40,9 @@ def conditions(outcomes: Sequence[Outcome], intervals: bool = True) -> str:
         for name, value in cells[0].parameters.items()
         if name not in unshown
         and _is_plain(value)
+        and (name, value) != ("nu", 0)
+        # A learner's parameter and a problem's can share a name.
+        and cells[0].settings.get(name, value) == value
         and all(cell.parameters.get(name) == value for cell in cells)
     ]
     trials = sorted({cell.trials for cell in cells})
@@ -91,6 +95,13 @@ def _course(outcomes: Sequence[Outcome]) -> str:
             place = f"{literal(str(worst.value))} for {series_name(outcome.series)}"
             parts.append(f"{number(worst.estimate.value)} at {place}")
         return sentence(f"the highest value of {check.quantity_label} is {listed(parts)}")
+    sloped = check.stated is not None or check.quantity in _COSTS
+    if len(known) > 2 and check.stated and all(outcome.exponent for outcome, _ in known):
+        exponents = (
+            f"{signed(outcome.describe()['exponent'])} for {series_name(outcome.series)}"
+            for outcome, _ in known
+        )
+        return f"The exponent is {listed(exponents)}."
     if len(known) > 2:
         last = sorted(known, key=lambda one: one[1][-1].estimate.value)
         low, high = (
@@ -102,10 +113,10 @@ def _course(outcomes: Sequence[Outcome]) -> str:
     for outcome, readings in known:
         ends = dict.fromkeys(number(one.estimate.value) for one in (readings[0], readings[-1]))
         row = outcome.describe()
-        slope = f", with exponent {signed(row['exponent'])}" if has_exponent(row) else ""
+        slope = f", with exponent {signed(row['exponent'])}" if sloped and has_exponent(row) else ""
         course = ("goes from {} to {}" if len(ends) > 1 else "starts and ends at {}").format(*ends)
-        parts.append(f"the curve of {series_name(outcome.series)} {course}{slope}")
-    return f"As {check.axis.label} grows, {'; '.join(parts)}."
+        parts.append(f"the curve for {series_name(outcome.series)} {course}{slope}")
+    return f"From left to right, {'; '.join(parts)}."
 
 
 def _worst_of(outcomes: Sequence[Outcome]) -> str:
@@ -136,4 +147,6 @@ def _is_plain(value: object) -> bool:
 
 
 def _setting(name: str, value: object) -> str:
-    return f"{name} {value}" if isinstance(value, str) else describe_value(name, value)
+    if isinstance(value, str):
+        return f"{name.replace('_', ' ')} {value.rpartition(':')[2]}"
+    return describe_value(name, f"{value:,}" if type(value) is int else value)

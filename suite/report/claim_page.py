@@ -5,7 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from suite.analysis.sentences import Row, what_was_found
-from suite.analysis.summary import ClaimStatus, by_check, claim_in_words, claim_status, deciding
+from suite.analysis.summary import (
+    ClaimStatus,
+    by_check,
+    claim_in_words,
+    claim_status,
+    deciding,
+    row_status,
+)
 from suite.analysis.sweep_table import sweep_table
 from suite.analysis.verdicts import Outcome, judge_stored
 from suite.report.assets import Asset, Shelf
@@ -63,7 +70,8 @@ def write_claim_page(run: Run, claim: ClaimRecord, pdf: bool) -> ClaimPage:
     verdicts: list[Row] = list(rows.values())
 
     shelf = Shelf(run.folder, claim.name, pdf)
-    tests: list[list[Shown]] = []
+    pairs: list[list[Shown]] = []
+    singles: list[Shown] = []
     times: list[Shown] = []
     with theme():
         for group in groups(outcomes):
@@ -73,20 +81,17 @@ def write_claim_page(run: Run, claim: ClaimRecord, pdf: bool) -> ClaimPage:
             ]
             if group.is_timing:
                 times += shown
-            elif group.has_foil or not tests or _has_foil(tests[-1]):
-                tests.append(shown)
+            elif group.has_foil:
+                pairs.append(shown)
             else:
-                tests[-1] += shown
+                singles += shown
         tracked = [Shown(asset, []) for asset in _tracked(run, claim, shelf)]
 
+    tests = [*pairs, singles]
     everything = [one for part in (*tests, times, tracked) for one in part]
     findings = (one.asset.finding for one in everything if one.asset.heading)
     files = [path for one in everything for path in one.asset.files.values()]
-    # The check that stands first on the page is the claim's point.
-    lead = next(
-        iter(by_check(deciding([*(r for one in everything for r in one.rows), *verdicts]))), []
-    )
-    lead = [row for row in verdicts if row in lead]
+    lead = _lead(verdicts, everything)
     written = ClaimPage(claim, verdicts, files, next(findings, ""))
     page = render(
         "claim.html",
@@ -96,6 +101,7 @@ def write_claim_page(run: Run, claim: ClaimRecord, pdf: bool) -> ClaimPage:
         claim=claim,
         found=claim_in_words(verdicts, lead),
         is_counterexample=bool(lead) and lead[0]["counterexample"],
+        surprises=[rows[0] for rows in by_check(_surprises(verdicts))],
         foils=_foils(verdicts, everything),
         tests=tests,
         times=times,
@@ -113,8 +119,14 @@ def write_claim_page(run: Run, claim: ClaimRecord, pdf: bool) -> ClaimPage:
     return written
 
 
-def _has_foil(shown: list[Shown]) -> bool:
-    return any(row["foil"] and not row["counterexample"] for one in shown for row in one.rows)
+def _lead(verdicts: list[Row], shown: list[Shown]) -> list[Row]:
+    """The rows of the judged check that stands first on the page, which is the claim's point."""
+    in_order = deciding([*(row for one in shown for row in one.rows), *verdicts])
+    return [row for row in verdicts if in_order and row["check"] == in_order[0]["check"]]
+
+
+def _surprises(verdicts: list[Row]) -> list[Row]:
+    return [row for row in deciding(verdicts) if row_status(row) is not ClaimStatus.AS_EXPECTED]
 
 
 def _foils(verdicts: list[Row], shown: list[Shown]) -> list[tuple[list[Row], str]]:

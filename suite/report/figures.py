@@ -27,7 +27,8 @@ class Group:
 
     @property
     def has_foil(self) -> bool:
-        return any(judged[0].check.foil for judged in self.checks)
+        """Whether a foil or a counterexample stands beside its first check."""
+        return len(self.checks) > 1 and not self.titles
 
     @property
     def is_timing(self) -> bool:
@@ -50,16 +51,18 @@ def groups(outcomes: Sequence[Outcome]) -> list[Group]:
         if any(math.isfinite(one.estimate.value) or outcome.check.view for one in outcome.readings):
             by_check.setdefault(outcome.check_number, []).append(outcome)
     found: list[Group] = []
-    fit_times = Group()
+    fit_times, title = Group(), ""
     for judged in by_check.values():
-        check = judged[0].check
-        if _is_side_timing(check):
+        if _is_side_timing(judged[0].check):
             fit_times.checks.append(judged)
-            fit_times.titles.append(_title(found[-1].checks[0]) if found else "")
-        elif check.foil and (parent := _parent(check, found)):
-            parent.checks.append(judged)
+            fit_times.titles.append(title or f"Over {judged[0].check.axis.label}")
         else:
             found.append(Group([judged]))
+            title = judged[0].check.title
+    for group in list(found):
+        if parent := _parent(group, found):
+            parent.checks += group.checks
+            found[:] = [other for other in found if other is not group]
     found.sort(key=lambda group: (group.is_timing, not group.has_foil))
     return found + [fit_times] * bool(fit_times.checks)
 
@@ -69,22 +72,37 @@ def blocks(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     return (block for group in groups(outcomes) for block, _ in group.blocks())
 
 
-def _parent(foil: CheckRecord, earlier: Sequence[Group]) -> Group | None:
-    """A foil is a changed copy of an earlier check: the latest of those that are most like it."""
+def _parent(group: Group, everyone: Sequence[Group]) -> Group | None:
+    """For a foil or a counterexample, the check that is most like it and is expected to hold."""
+    foil, number = group.checks[0][0].check, group.checks[0][0].check_number
+    expectations = [other.checks[0][0].check.expected for other in everyone]
+    # A claim that opens with a counterexample is about that.
+    if foil.expected != "violated" or next(filter(None, expectations)) == "violated":
+        return None
 
-    def likeness(group: Group) -> tuple[bool, ...]:
-        check = group.checks[0][0].check
-        cells, places = ({point.cell for point in one.points} for one in (check, foil))
+    def likeness(other: Group) -> tuple[int, ...]:
+        check, own = other.checks[0][0].check, other.checks[0][0].check_number
         return (
             check.axis == foil.axis,
-            bool(cells & places),
+            check.kind is foil.kind,
             check.quantity == foil.quantity,
+            bool({point.cell for point in check.points} & {point.cell for point in foil.points}),
             check.stated == foil.stated,
-            {point.value for point in check.points} == {point.value for point in foil.points},
+            own < number,
+            -abs(own - number),
         )
 
-    same_kind = [group for group in earlier if group.checks[0][0].check.kind is foil.kind]
-    return max(reversed(same_kind), key=likeness, default=None)
+    candidates = [
+        other
+        for other, expected in zip(everyone, expectations, strict=True)
+        if expected != "violated" and not other.is_timing and _is_judged(other)
+    ]
+    best = max(candidates, key=likeness, default=None)
+    return best if best and (foil.foil or all(likeness(best)[:3])) else None
+
+
+def _is_judged(group: Group) -> bool:
+    return group.checks[0][0].check.kind is not Kind.EXHIBIT
 
 
 def _title(outcomes: Sequence[Outcome]) -> str:
@@ -106,13 +124,20 @@ def _blocks_of(outcomes: list[Outcome]) -> Iterator[tuple[Block, list[Outcome]]]
         [reading.estimate.status == Status.REACHED for reading in outcome.readings]
         for outcome in outcomes
     ]
-    has_costs = check.kind is not Kind.LIMIT or max(map(sum, reached)) >= 2
+    is_limit = check.kind is Kind.LIMIT
+    # At the cap, the costs of a stalled learner would lie under a rate's line as if they kept it.
+    stalled = [
+        check.kind in (Kind.RATE, Kind.POLYNOMIAL) and outcome.cells[0].searches and not any(own)
+        for outcome, own in zip(outcomes, reached, strict=True)
+    ]
+    costed = [outcome for outcome, stalls in zip(outcomes, stalled, strict=True) if not stalls]
+    has_costs = max(map(sum, reached)) >= 2 if is_limit else bool(costed)
     if has_costs:
-        block = figure_of([cost_panel(outcomes, _title(outcomes))], method(outcomes))
-        yield replace(block, finding=what_to_see(outcomes)), outcomes
-    # Where a limit is missed, the learning curve shows how.
-    for outcome, own in zip(outcomes, reached, strict=True):
-        if check.kind is Kind.LIMIT and not (has_costs and all(own)):
+        block = figure_of([cost_panel(costed, _title(costed))], method(costed))
+        yield replace(block, finding=what_to_see(costed)), costed
+    # Where a target is missed, the learning curve shows how.
+    for outcome, own, stalls in zip(outcomes, reached, stalled, strict=True):
+        if stalls or (is_limit and not (has_costs and all(own))):
             how = "The curve shows the error as the sample grows. " + conditions([outcome])
             block = figure_of([curves_panel(outcome)], how)
             yield replace(block, finding=what_to_see([outcome])), [outcome]
@@ -121,17 +146,18 @@ def _blocks_of(outcomes: list[Outcome]) -> Iterator[tuple[Block, list[Outcome]]]
 def _fit_times(checks: Sequence[Sequence[Outcome]], titles: Sequence[str]) -> FigureBlock:
     panels, slopes = [], []
     for number, (judged, title) in enumerate(zip(checks, titles, strict=True), 1):
-        panels.append(cost_panel(judged, f"({number}) {title}"))
+        mark = f"({number})" * (len(checks) > 1)
+        panels.append(cost_panel(judged, f"{mark} {title}"))
         rows = [row for outcome in judged if has_exponent(row := outcome.describe())]
-        slopes += [f"{listed(signed(row['exponent']) for row in rows)} in ({number})"] * bool(rows)
+        slopes += [f"{mark} {listed(signed(row['exponent']) for row in rows)}".strip()] * bool(rows)
     how = (
         "These are the same fits as in the figures above, with the median time and its 95% "
         "interval. They are not judged, since overhead can fill most of a short fit."
     )
     if any(has_fitted_constant(judged[0].check) for judged in checks):
         how += " A dashed line's constant C is in the CSV."
-    finding = "How the time of one fit grows along each sweep."
-    finding += f" Its exponents are {'; '.join(slopes)}." * bool(slopes)
+    finding = "How the time of one fit grows along the sweeps above."
+    finding += f" Exponents: {'; '.join(slopes)}." * bool(slopes)
     return replace(figure_of(panels, how), finding=finding)
 
 

@@ -8,6 +8,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -60,7 +61,7 @@ class _Drawn:
     @property
     def legends(self) -> list[_Key]:
         """Short entries in columns, and long ones under them."""
-        short = {text: key for text, key in self.legend.items() if len(plain_text(text)) <= _SHORT}
+        short = dict(takewhile(lambda one: len(plain_text(one[0])) <= _SHORT, self.legend.items()))
         rest = {text: key for text, key in self.legend.items() if text not in short}
         return [_Key(part) for part in ([short, rest] if len(short) > 1 else [self.legend]) if part]
 
@@ -105,15 +106,15 @@ def _draw(
     ticks_height = _scale_x(ax, panel, table)
     shifts = sideways(ax, panel, table)
     legend = draw_marks(ax, panel, table, shifts)
-    y_label, axes = wrapped(drawable(panel.y_label), _Y_LABEL_WIDTH), [ax]
+    y_label, axes = _even(drawable(panel.y_label), _Y_LABEL_WIDTH), [ax]
     ax.set_ylabel("\n".join(y_label))
     if panel.ratios:
         axes.append(figure.add_axes((0, 0, 1, 1), label=f"{key} {RATIO}"))
         y_ticks += _draw_strip(axes[1], panel, table, shifts)
         ax.tick_params(labelbottom=False)
-    x_label = wrapped(drawable(panel.x_label), _CATEGORIES_WIDTH)
+    x_label = _even(drawable(panel.x_label), _CATEGORIES_WIDTH)
     axes[-1].set_xlabel("\n".join(x_label))
-    title = wrapped(drawable(panel.title), _TITLE_WIDTH)
+    title = _even(drawable(panel.title), _TITLE_WIDTH)
     left = 0.2 + _LINE * len(y_label) + 0.071 * max(map(len, y_ticks), default=0)
     # Centred on the whole panel, and at a given height, which saves a search for one.
     across = (PANEL_WIDTH / 2 - left) / (PANEL_WIDTH - left - _RIGHT)
@@ -121,6 +122,13 @@ def _draw(
     top = 0.13 + _LINE * len(title)
     bottom = 0.12 + ticks_height + _LINE * len(x_label)
     return _Drawn(axes, legend, left, top, bottom, any(shifts.values()) and not panel.categories)
+
+
+def _even(text: str, width: int) -> list[str]:
+    """The fewest lines of at most this width, and as alike in length as they can be."""
+    fewest = len(wrapped(text, width))
+    tries = (wrapped(text, narrower) for narrower in range(width // 2, width + 1))
+    return next(lines for lines in tries if len(lines) == fewest)
 
 
 def _scale_x(ax: Axes, panel: Panel, table: pd.DataFrame) -> float:

@@ -53,7 +53,7 @@ def cost_panel(outcomes: Sequence[Outcome], title: str | None = None) -> Panel:
         log_y=check.axis.scale is not Scale.LINEAR and not categorical,
         least_span=10 if check.is_timing else 2,
         ratios=_ratios(outcomes, position) if check.kind is Kind.RATE and not categorical else [],
-        first_style=_FOIL_STYLE * check.foil,
+        first_style=_first_style(check),
     )
 
 
@@ -94,7 +94,7 @@ def curves_panel(outcome: Outcome) -> Panel:
         f"{check.title} ({literal(outcome.series)})" if check.title else literal(outcome.series),
         log_x=True,
         log_y=True,
-        first_style=_FOIL_STYLE * check.foil,
+        first_style=_first_style(check),
     )
 
 
@@ -105,7 +105,7 @@ def constant(outcome: Outcome) -> float | None:
     wrong one is crossed. A fit through the middle would make both look broken.
     """
     usable = [one for one in outcome.readings if one.stated and one.estimate.value > 0]
-    used = [one for one in usable if one.estimate.status == Status.REACHED] or usable
+    used = [one for one in usable if one.estimate.status == Status.REACHED]
     early = used[: math.ceil(len(used) / 2)]
     return max((one.estimate.value / (one.stated or 1) for one in early), default=None)
 
@@ -113,6 +113,10 @@ def constant(outcome: Outcome) -> float | None:
 def has_fitted_constant(check: CheckRecord) -> bool:
     """Whether its stated formula is a rate, which is known only up to a factor."""
     return check.stated is not None and check.kind not in _EXPLICIT
+
+
+def _first_style(check: CheckRecord) -> int:
+    return _FOIL_STYLE if check.expected == "violated" else 0
 
 
 def _guides(outcomes: Sequence[Outcome], position: Callable[[Reading], float]) -> list[MarkRow]:

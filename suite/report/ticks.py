@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 
 from suite.arrays import Floats
 from suite.wording import raised
@@ -31,12 +31,16 @@ def tick_labels(values: Sequence[float]) -> list[str]:
 def label_log_axis(axis: Axis) -> list[str]:
     """Ticks that suit the axis, whether it spans a factor of two or a million. Call it last."""
     low, high = axis.get_view_interval()
-    locator: ticker.Locator = ticker.LogLocator(subs=(1, 2, 5), numticks=9)
+    # Labels need more room side by side than above each other.
+    steps = (1, 3) if isinstance(axis, XAxis) and high / low > 20 else (1, 2, 5)
+    locator: ticker.Locator = ticker.LogLocator(subs=steps, numticks=9)
     if high / low < 4:
-        locator = ticker.MaxNLocator(4, steps=[1, 2, 5, 10])
+        locator = ticker.MaxNLocator(5, steps=[1, 2, 5, 10])
     elif high / low >= 150:
         locator = ticker.LogLocator(numticks=6)
-    return set_ticks(axis, locator.tick_values(low, high))
+    # At the very end, a long label would stick out of the figure.
+    last = high / (high / low) ** 0.04 if isinstance(axis, XAxis) else high
+    return set_ticks(axis, [one for one in locator.tick_values(low, high) if one <= last])
 
 
 def set_ticks(axis: Axis, values: Sequence[float] | Floats) -> list[str]:
@@ -93,7 +97,8 @@ def scale_y(
         return set_ticks(ax.yaxis, [0, *10.0 ** np.arange(first, last + 1, step)])
     every = np.append(every, 0) if from_zero else every
     low, high = every.min(), every.max()
-    margin = 0.06 * (high - low) or 0.5
+    high += high == low
+    margin = 0.06 * (high - low)
     ax.set_ylim(low - margin, high + margin)
     locator = ticker.MaxNLocator(5, steps=[1, 2, 5, 10])
     return set_ticks(ax.yaxis, locator.tick_values(low - margin, high + margin))

@@ -62,7 +62,7 @@ def test_the_findings_name_each_claim_under_what_it_shows():
         ("A", []),
     ]
     assert "is 2.00 [2.00, 2.00], where the rate gives 1.00" in found[0].claims["wrong"]
-    assert "exponent 2.00 where 3.00 is stated" in found[3].claims["loose"]
+    assert "is 2.00, where 3.00 is stated" in found[3].claims["loose"]
     assert "counterexamples fail" in found[4].text and found[5].text.endswith("4 foils, 3 failed.")
     assert summary(rows) == (
         "6 claims judged: 3 as expected; 1 missed, though not promised; 1 uninformative; "
@@ -114,6 +114,20 @@ def test_a_foil_stands_beside_its_own_check(tmp_path):
     found = saved(outcomes_of([second, first, second.foil("too fast", power(1))]), tmp_path)
     assert [table["series"][0] for _, table in found[:3]] == ["second", "second", "first"]
     assert "exceeded" in found[1][0].finding
+
+
+def test_a_learner_that_stalls_is_not_drawn_under_the_rate(tmp_path):
+    def flat(key):
+        return pd.DataFrame(
+            {"trial": trial, "n": n, "draws": n, "loss": 0.2 + trial / 1e4, "seconds": 1.0}
+            for n in (8, 64, 512)
+            for trial in range(40)
+        )
+
+    searches = [Cell("averaging", problem(d), 40, 0.01, max_n=512) for d in DIMENSIONS]
+    asset, table = saved(outcomes_of([Rate(searches, D, power(1))], rows=flat), tmp_path)[0]
+    assert "stalled at all 4 points" in asset.finding
+    assert set(table["mark"]) == {"measured", "target"} and table["y"].max() < 0.21
 
 
 def test_a_caption_does_not_call_the_worst_noise_fixed(tmp_path):

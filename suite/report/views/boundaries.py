@@ -25,7 +25,10 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     samples = [one for outcome in outcomes if not outcome.learner for one in outcome.readings]
     learners = [outcome for outcome in outcomes if outcome.learner]
     for index, sample in enumerate(samples if learners else []):
-        yield _figure(sample, learners, outcomes[0].check.note if index == 0 else "")
+        note = outcomes[0].check.note if index == 0 else ""
+        if note and len(samples) > 1:
+            note = f"This is the first of {len(samples)} such pictures. {note}"
+        yield _figure(sample, learners, note)
 
 
 def _figure(sample: Reading, learners: Sequence[Outcome], note: str) -> FigureBlock:
