@@ -19,7 +19,8 @@ _OF_KIND = {
     Kind.BOUND: {
         Verdict.HOLDS: "the bound {stated} on the {quantity} is kept",
         Verdict.VIOLATED: "the bound {stated} on the {quantity} is broken",
-        Verdict.INCONCLUSIVE: "the trials cannot tell whether the bound {stated} on the {quantity} is kept",
+        Verdict.INCONCLUSIVE: "the trials cannot tell whether the bound {stated} on the "
+        "{quantity} is kept",
     },
     Kind.LEVEL: {
         Verdict.HOLDS: "the measurements are on average within 15% of the known value",

@@ -61,7 +61,7 @@ def groups(outcomes: Sequence[Outcome]) -> list[Group]:
             title = judged[0].check.title
     for group in list(found):
         if parent := _parent(group, found):
-            parent.checks += group.checks
+            parent.checks.extend(group.checks)
             found[:] = [other for other in found if other is not group]
     found.sort(key=lambda group: (group.is_timing, not group.has_foil))
     return found + [fit_times] * bool(fit_times.checks)
