@@ -170,13 +170,14 @@ class Checkout:
 
 
 def differ_in_use(base: Checkout, head: Checkout) -> bool:
-    """Whether any file that workers opened in either copy differs in the other."""
+    """Whether any file that workers opened in either copy differs in the other, claims apart."""
     names = {
         path.relative_to(side.place.copy)
         for side in (base, head)
         for path in side.opened()
         if path.is_relative_to(side.place.copy)
     }
+    names -= {Path(os.path.normpath(head.place.current / one)) for one in head.place.claim_files}
     return not all(
         name in base.files & head.files
         and cmp(base.place.copy / name, head.place.copy / name, False)

@@ -60,7 +60,7 @@ def values(repository, reference, claim_files=(), learner=None):
                 worker.call(Task(load, one.snapshot((reference,))), reference) for one in sides
             ]
             shared = sorted({str(path) for side in sides for path in side.borrowed()})
-            assert differ_in_use(*sides) == (found[0] != found[1]) or claim_files
+            assert differ_in_use(*sides) == (found[0] != found[1])
             return [*found, *shared]
     finally:
         assert contents(repository.folder) == before
