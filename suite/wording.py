@@ -2,6 +2,7 @@ r"""Text for pages, figures and terminals. $...$ marks mathematics, and \$ is a 
 
 import re
 from collections.abc import Iterable
+from textwrap import wrap
 
 FORMULA = re.compile(r"((?<!\\)\$(?:[^$\\]|\\.)+\$)")
 _SYMBOLS = {
@@ -55,7 +56,8 @@ def wrapped(text: str, width: int) -> list[str]:
     ['stated rate', '$d \\cdot n$', 'here']
     """
     lines: list[str] = []
-    for word in re.findall(rf"(?:{FORMULA.pattern[1:-1]}|\S)+", text):
+    words = re.findall(rf"(?:{FORMULA.pattern[1:-1]}|\S)+", text)
+    for word in (part for one in words for part in ([one] if "$" in one else wrap(one, width))):
         if lines and len(plain_text(f"{lines[-1]} {word}")) <= width:
             lines[-1] += f" {word}"
         else:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from suite.results.terms import Kind, Status, Verdict
-from suite.wording import listed, literal, sentence, series_name
+from suite.wording import FORMULA, listed, literal, sentence, series_name
 
 Row = Mapping[str, Any]
 
@@ -17,9 +17,9 @@ _OF_RATE = {
 }
 _OF_KIND = {
     Kind.BOUND: {
-        Verdict.HOLDS: "the bound {stated} on the {quantity} is kept",
-        Verdict.VIOLATED: "the bound {stated} on the {quantity} is broken",
-        Verdict.INCONCLUSIVE: "the trials cannot tell whether the bound {stated} on the "
+        Verdict.HOLDS: "the bound{stated} on the {quantity} is kept",
+        Verdict.VIOLATED: "the bound{stated} on the {quantity} is broken",
+        Verdict.INCONCLUSIVE: "the trials cannot tell whether the bound{stated} on the "
         "{quantity} is kept",
     },
     Kind.LEVEL: {
@@ -83,7 +83,7 @@ def _clause(rows: Sequence[Row]) -> str:
         return f"{who}the check passes, but so does a foil, so the pass proves nothing"
     if first["kind"] == Kind.RATE and first["status"] != Status.STALLED:
         # A foil's rate may be one that no source states.
-        rate = f"the rate {_stated(first)}" if first["foil"] else "the stated rate"
+        rate = f"the rate{_stated(first)}" if first["foil"] else "the stated rate"
         said = _OF_RATE[verdict].replace("the stated rate", rate) + _exponents(rows)
         if verdict == Verdict.INCONCLUSIVE and first["exponent"] is not None:
             said += f" with a tolerance of {first['tolerance']:.2f}"
@@ -116,8 +116,8 @@ def _exponents(rows: Sequence[Row]) -> str:
 
 
 def _stated(row: Row) -> str:
-    stated = str(row["stated"])
-    return stated if stated.startswith("$") else f"“{stated}”"
+    """The stated formula with a space before it, unless it is words, which would not fit in."""
+    return f" {row['stated']}" if FORMULA.fullmatch(row["stated"] or "") else ""
 
 
 def _quantity(row: Row) -> str:

@@ -39,7 +39,6 @@ _EXPLAINED = {
     ClaimStatus.UNDECIDED: "Partly undecided. The trials of some checks allow either answer:",
     ClaimStatus.UNPROMISED: "Missed, though no source promises it:",
 }
-_MOST_CHECKS = 2
 
 
 def row_status(row: Row) -> ClaimStatus:
@@ -156,15 +155,10 @@ def _finding(
 
 
 def _checks_in_words(rows: Sequence[Row]) -> str:
-    checks = by_check(rows)
-    said = [
-        f"“{some[0]['title']}”. " * (some[0]["title"] not in ("", some[0]["series"]))
-        + what_was_found(some)
-        for some in checks[:_MOST_CHECKS]
-    ]
-    if more := len(checks[_MOST_CHECKS:]):
-        said.append(f"The same goes for {counted(more, 'more check')}.")
-    return " ".join(said)
+    first, *others = by_check(rows)
+    title = f"“{first[0]['title']}”. " * (first[0]["title"] not in ("", first[0]["series"]))
+    more = f" The same goes for {counted(len(others), 'more check')}." * bool(others)
+    return title + what_was_found(first) + more
 
 
 def _is_loose(row: Row) -> bool:

@@ -56,7 +56,9 @@ def errors_figure(result: CrossValidation) -> FigureBlock:
         ]
         ends = [table[axis].min(), table[axis].max()]
         rows += path(Mark.KNOWN, "", ends, [100 * result.majority_error] * 2, label="the constant")
-        return Panel(rows, x_label, y_label, title, log_x=axis == "n", bars=True, order=learners)
+        return Panel(
+            rows, x_label, y_label, title, log_x=axis == "n", log_y=False, bars=True, order=learners
+        )
 
     panels = [
         panel(errors[errors["noise"].isin(["none", noise])], "nu", r"flip probability $\nu$", title)
@@ -96,7 +98,9 @@ def _flips_figure(flips: Flips, classes: tuple[str, str]) -> FigureBlock:
         ]
         overall = [100 * flips.overall["rate"]] * 2
         rows += path(Mark.KNOWN, "", [-0.5, len(names) - 0.5], overall, label="all gold rows")
-        return Panel(rows, x_label, "labels that differ from gold (%)", categories=names)
+        return Panel(
+            rows, x_label, "labels that differ from gold (%)", categories=names, log_y=False
+        )
 
     fifths = ["near", "2", "3", "4", "far"]
     panels = [

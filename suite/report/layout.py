@@ -126,9 +126,11 @@ def _draw(
 
 def _even(text: str, width: int) -> list[str]:
     """The fewest lines of at most this width, and as alike in length as they can be."""
-    fewest = len(wrapped(text, width))
+    widest = wrapped(text, width)
     tries = (wrapped(text, narrower) for narrower in range(width // 2, width + 1))
-    return next(lines for lines in tries if len(lines) == fewest)
+    return next(
+        one for one in tries if (len(one), " ".join(one)) == (len(widest), " ".join(widest))
+    )
 
 
 def _scale_x(ax: Axes, panel: Panel, table: pd.DataFrame) -> float:
@@ -145,9 +147,9 @@ def _scale_x(ax: Axes, panel: Panel, table: pd.DataFrame) -> float:
     if all(len(line) <= width for lines in labels for line in lines):
         ax.set_xticks(range(len(labels)), [literal("\n".join(lines)) for lines in labels])
         return 0.02 + 0.135 * max(map(len, labels))
-    names = map(literal, panel.categories)
+    names = [literal(textwrap.fill(name, _SHORT)) for name in panel.categories]
     ax.set_xticks(range(len(labels)), names, rotation=40, ha="right", rotation_mode="anchor")
-    return 0.1 + 0.62 * _CHARACTER * max(map(len, panel.categories))
+    return 0.1 + 0.62 * _CHARACTER * min(max(map(len, panel.categories)), _SHORT + 4)
 
 
 def _draw_strip(ax: Axes, panel: Panel, main: pd.DataFrame, shifts: dict[str, float]) -> list[str]:

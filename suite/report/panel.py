@@ -36,8 +36,8 @@ class Panel:
     log_x: bool = False
     # The names of the positions 0, 1, ... if the axis has categories. Points are then not joined.
     categories: list[str] = field(default_factory=list)
-    # Otherwise the scale of y is logarithmic only if its values are far apart.
-    log_y: bool = False
+    # None: only if the values of y are far apart. No scale of negative values is logarithmic.
+    log_y: bool | None = None
     least_span: float = 2
     # Whether a linear scale of y takes in 0.
     from_zero: bool = True

@@ -50,10 +50,10 @@ def cost_panel(outcomes: Sequence[Outcome], title: str | None = None) -> Panel:
         check.title if title is None else title,
         log_x=check.axis.scale is not Scale.LINEAR,
         categories=[one if isinstance(one, str) else number(one) for one in names] * categorical,
-        log_y=check.axis.scale is not Scale.LINEAR and not categorical,
+        log_y=None if check.axis.scale is Scale.LINEAR or categorical else True,
         least_span=10 if check.is_timing else 2,
         ratios=_ratios(outcomes, position) if check.kind is Kind.RATE and not categorical else [],
-        first_style=_first_style(check),
+        first_style=_first_style(check, len(outcomes)),
     )
 
 
@@ -94,7 +94,7 @@ def curves_panel(outcome: Outcome) -> Panel:
         f"{check.title} ({literal(outcome.series)})" if check.title else literal(outcome.series),
         log_x=True,
         log_y=True,
-        first_style=_first_style(check),
+        first_style=_first_style(check, len(searches)),
     )
 
 
@@ -115,8 +115,9 @@ def has_fitted_constant(check: CheckRecord) -> bool:
     return check.stated is not None and check.kind not in _EXPLICIT
 
 
-def _first_style(check: CheckRecord) -> int:
-    return _FOIL_STYLE if check.expected == "violated" else 0
+def _first_style(check: CheckRecord, series: int) -> int:
+    """More than two series need the colours that are easiest to tell apart."""
+    return _FOIL_STYLE if check.expected == "violated" and series <= 2 else 0
 
 
 def _guides(outcomes: Sequence[Outcome], position: Callable[[Reading], float]) -> list[MarkRow]:

@@ -12,6 +12,7 @@ def points_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     """Every measured point of a claim, with the parameters of its cell."""
     return pd.DataFrame(
         {
+            "check": outcome.check_number,
             "kind": outcome.check.kind,
             "title": outcome.check.title,
             "series": outcome.series,

@@ -73,7 +73,12 @@ def scale_x(ax: Axes, x: Floats, logarithmic: bool) -> None:
 
 
 def scale_y(
-    ax: Axes, values: Floats, ends: Floats, prefer_log: bool, least_span: float, from_zero: bool
+    ax: Axes,
+    values: Floats,
+    ends: Floats,
+    logarithmic: bool | None,
+    least_span: float,
+    from_zero: bool,
 ) -> list[str]:
     """A scale for these values and the ends of their intervals. It returns the ticks' labels.
 
@@ -83,13 +88,13 @@ def scale_y(
     values = values if len(values) else np.zeros(1)
     positive, every = values[values > 0], np.concatenate([values, ends])
     wide = len(positive) > 0 and positive.max() > _WIDE * positive.min()
-    if values.min() > 0 and (wide or prefer_log):
+    if values.min() > 0 and (wide if logarithmic is None else logarithmic):
         low, high = max(every.min(), values.min() / 4), min(every.max(), values.max() * 8)
         spare = max((high / low) ** 0.07, (least_span * low / high) ** 0.5)
         ax.set_yscale("log")
         ax.set_ylim(low / spare, high * spare)
         return label_log_axis(ax.yaxis)
-    if values.min() == 0 and wide and prefer_log:
+    if values.min() == 0 and wide and logarithmic:
         first, last = math.floor(math.log10(positive.min())), math.ceil(math.log10(every.max()))
         step = math.ceil((last - first + 1) / 5)
         ax.set_yscale("symlog", linthresh=10.0**first, linscale=0.7 * step)

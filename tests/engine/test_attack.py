@@ -14,6 +14,7 @@ from suite.attack.search import search
 from suite.attack.spaces import Space
 from suite.claims import Cell, problem
 from suite.problems.files import read_problem
+from tests.report.browser import faults_of
 
 SMALL = "attack -d 2 -n 300 --nu 0.1 --fits 500 --trials 10 --jobs 1"
 LEARNERS = """
@@ -77,6 +78,7 @@ def test_against_averaging_it_nears_the_known_worst_case_and_its_file_replays(pa
     Path(found["problem"]).unlink()
     assert pacbench("report out --json").json == found
     assert Path("out/index.html").read_bytes() == page and Path(found["problem"]).is_file()
+    assert faults_of(Path("out").resolve()) == []
 
 
 def test_against_exact_erm_it_finds_no_stall_and_reports_no_luck():

@@ -9,6 +9,7 @@ import pytest
 from scipy.stats import chi2
 
 from suite import api
+from tests.report.browser import faults_of
 
 SMALL = "sweep -d 4 --trials 40 --jobs 1 --learner averaging"
 
@@ -104,6 +105,7 @@ def test_labels_stay_text_in_the_figure_the_csv_and_latex():
         labels[0].replace("$", r"\$"),
         "[ν]",
     ]
+    assert faults_of(Path("out").resolve()) == []
     assert "'=1+1" in Path("out/tables/sweep.csv").read_text()
     table = Path("out/tables/sweep-table.tex").read_text()
     assert r"=1+1 \textbackslash{}input\{x\} 50\% a\_b \& \$ & [$\nu$]" in table and table.isascii()

@@ -16,6 +16,7 @@ from suite.errors import InputError
 from suite.measure.trial import Trial
 from suite.problems.table import Data
 from suite.results.cell import Cell
+from tests.report.browser import faults_of
 
 # The probability of a flip, by the signed distance from the true boundary.
 NOISES = {
@@ -156,6 +157,7 @@ def test_the_terminal_and_the_page_describe_the_noise(pacbench, here):
     assert rates["flips"].filter(like="fifth").sum() == rates["flips"]["all"] == flips
     (here / "table.csv").unlink()
     assert pacbench("report run").out == finished.out
+    assert faults_of(here / "run") == []
     assert len(api.Results.open("run").points) == 5 + len(rates)
 
 
