@@ -128,9 +128,9 @@ def _even(text: str, width: int) -> list[str]:
     """The fewest lines of at most this width, and as alike in length as they can be."""
     widest = wrapped(text, width)
     tries = (wrapped(text, narrower) for narrower in range(width // 2, width + 1))
-    return next(
-        one for one in tries if (len(one), " ".join(one)) == (len(widest), " ".join(widest))
-    )
+    alike = (one for one in tries if len(one) == len(widest))
+    # A narrower line must not break a word that the widest leaves whole.
+    return next(one for one in alike if " ".join(one) == " ".join(widest))
 
 
 def _scale_x(ax: Axes, panel: Panel, table: pd.DataFrame) -> float:
