@@ -95,7 +95,7 @@ def test_the_readme_shows_and_quotes_localizations_figures():
     assert set(points.query("series == 'averaging'")["status"]) == {"stalled"}
     for figure, quantity in ((draws, "draws"), (labels, "labels")):
         drawn = table(f"{figure}.csv").query("panel == 'main' and mark == 'measured'")
-        own = points.query("series == 'localization' and quantity == @quantity")
+        own = points[(points["series"] == "localization") & (points["quantity"] == quantity)]
         assert list(drawn["y"]) == pytest.approx(list(own["measured"]), rel=1e-5)
     assert drawn["at"].iloc[-1] == 1e-6
     assert f"ε = 10⁻⁶ on about {round(drawn['y'].iloc[-1], -2):,.0f} labels" in PROSE
