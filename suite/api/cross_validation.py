@@ -72,7 +72,7 @@ class Compared(CrossValidation):
         from suite.report.cross_validation import errors_figure
         from suite.report.style import theme
 
-        with theme():
+        with theme(lean_fonts=False):
             return errors_figure(self).figure
 
     def report(self, out: str | Path | None = None) -> Path:

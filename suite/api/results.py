@@ -103,7 +103,7 @@ class Results(Run):
         from suite.report.figures import blocks
         from suite.report.style import FigureBlock, theme
 
-        with theme():
+        with theme(lean_fonts=False):
             drawn = [block for outcomes in self.outcomes.values() for block in blocks(outcomes)]
         return [block.figure for block in drawn if isinstance(block, FigureBlock)]
 

@@ -12,15 +12,28 @@ import matplotlib as mpl
 from fontTools import subset
 from matplotlib.font_manager import FontEntry, fontManager
 
-FAMILY = "pacbench Sans"
+_FAMILY = "pacbench Sans"
 _FILES = {"normal": "DejaVuSans.ttf", "italic": "DejaVuSans-Oblique.ttf"}
 # Latin-1, Greek and some symbols. Any other character comes from the whole font.
 _CHARACTERS = [*range(0x20, 0x100), *range(0x391, 0x3CA), *map(ord, "ϵ′–“”⁻⁰⁴⁵⁶⁷⁸⁹→−√∞≈≤≥⌈⌉△✕‖")]
 
 
+def settings() -> dict[str, str | list[str]]:
+    """What matplotlib needs to be told to set text and mathematics in this font."""
+    _register()
+    return {
+        "font.family": [_FAMILY, "DejaVu Sans"],
+        "mathtext.fontset": "custom",
+        "mathtext.rm": _FAMILY,
+        "mathtext.it": f"{_FAMILY}:italic",
+        "mathtext.cal": f"{_FAMILY}:italic",
+        "mathtext.fallback": "stixsans",
+    }
+
+
 @cache
-def register() -> TemporaryDirectory[str]:
-    """Make `FAMILY` known to matplotlib. Its files last as long as this process."""
+def _register() -> TemporaryDirectory[str]:
+    """Make the font known to matplotlib. Its files last as long as this process."""
     folder = TemporaryDirectory(prefix="pacbench-fonts-")
     options = subset.Options(hinting=False, name_IDs=[0, 1, 2, 4, 6], notdef_outline=True)
     options.drop_tables += ["GDEF", "GPOS", "GSUB", "MATH", "FFTM", "kern"]
@@ -31,5 +44,5 @@ def register() -> TemporaryDirectory[str]:
             cutter.populate(unicodes=_CHARACTERS)
             cutter.subset(font)
             font.save(path)
-        fontManager.ttflist.append(FontEntry(str(path), name=FAMILY, style=style, size="scalable"))
+        fontManager.ttflist.append(FontEntry(str(path), name=_FAMILY, style=style, size="scalable"))
     return folder

@@ -60,15 +60,10 @@ Block = FigureBlock | TableBlock
 
 
 @contextmanager
-def theme() -> Iterator[None]:
-    fonts.register()
+def theme(lean_fonts: bool = True) -> Iterator[None]:
+    """The look of every figure. One with `lean_fonts` must also be saved inside this context."""
     own: dict[Any, Any] = {
-        "font.family": [fonts.FAMILY, "DejaVu Sans"],
-        "mathtext.fontset": "custom",
-        "mathtext.rm": fonts.FAMILY,
-        "mathtext.it": f"{fonts.FAMILY}:italic",
-        "mathtext.cal": f"{fonts.FAMILY}:italic",
-        "mathtext.fallback": "stixsans",
+        "font.family": "DejaVu Sans",
         "grid.color": "0.92",
         "axes.titlesize": 9,
         "axes.labelsize": 9,
@@ -83,6 +78,7 @@ def theme() -> Iterator[None]:
         "ytick.major.size": 3,
         "svg.hashsalt": "pacbench",
     }
+    own |= fonts.settings() if lean_fonts else {}
     with mpl.rc_context({**sns.axes_style("whitegrid"), **sns.plotting_context("paper"), **own}):
         yield
 

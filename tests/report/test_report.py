@@ -92,6 +92,11 @@ def test_a_figure_that_differs_from_its_csv_is_noticed(finished, tmp_path):
             assert_drawn_is_saved(figure, tmp_path / "wrong.csv")
 
 
+def test_a_figure_from_python_is_saved_without_a_warning(finished, tmp_path, caplog):
+    Results.open(finished[0]).figures()[0].savefig(tmp_path / "mine.pdf")
+    assert not caplog.records and (tmp_path / "mine.pdf").stat().st_size > 5000
+
+
 def test_a_new_report_removes_its_old_figures_and_keeps_a_users(finished, pacbench, tmp_path):
     copy = shutil.copytree(finished[0], tmp_path / "copy")
     for name in ("averaging-rcn-99.svg", "mine.pdf"):
