@@ -60,6 +60,7 @@ nav:
       - Write your own claim: own-claim.md
       - Work from Python: python.md
       - Use more cores: cluster.md
+      - Gate your own learner: gate.md
       - Catch regressions: regressions.md
       - Track commits with asv: asv.md
   - What is measured:
