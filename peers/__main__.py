@@ -1,12 +1,14 @@
 import sys
+from itertools import chain
 
 import click
 from threadpoolctl import threadpool_limits
 
-from peers import engine, learners, programs, scaling
+from peers import engine, learners, logistic, programs, scaling
 from peers.race import run
 
-RACES = {race.name: race for module in (programs, learners, engine) for race in module.RACES}
+MODULES = (programs, logistic, learners, engine)
+RACES = {race.name: race for module in MODULES for race in module.RACES}
 
 
 @click.command()
@@ -15,13 +17,15 @@ RACES = {race.name: race for module in (programs, learners, engine) for race in 
 def main(names: tuple[str, ...], instances: int) -> None:
     """Print how many times faster ours is than each peer. Exit 1 if any answers disagree.
 
-    Without names, every race is run. `scaling`, which takes far longer, runs only when it is named.
+    The ratio that counts for a race is the one against its fastest peer. Without names, every race
+    is run. `scaling`, which takes far longer, runs only when it is named.
     """
     agreed = True
     with threadpool_limits(1):
         for race in (race for name, race in RACES.items() if name in names or not names):
             click.echo(race.work)
-            for standing in run(race, instances):
+            standings = sorted(run(race, instances), key=lambda standing: standing.ratio)
+            for standing in standings:
                 peer = standing.peer
                 met = "met" if standing.ratio >= peer.target else "MISSED"
                 click.echo(
@@ -31,8 +35,9 @@ def main(names: tuple[str, ...], instances: int) -> None:
                     f"{'agree' if standing.agrees else 'DISAGREE'} ({standing.distance:.1e})"
                 )
                 agreed &= standing.agrees
+            click.echo(f"  Against the fastest peer: {standings[0].ratio:.1f}x")
         if "scaling" in names:
-            for line in scaling.report():
+            for line in chain(scaling.growth_in_rows(instances), scaling.growth_in_columns()):
                 click.echo(line)
     sys.exit(0 if agreed else 1)
 

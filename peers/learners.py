@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from lightgbm import LGBMClassifier
 from river import linear_model as river
 from sklearn import ensemble, linear_model
 
@@ -20,8 +21,15 @@ class Stream(NamedTuple):
 
 
 def training_errors_apart(data: Examples, ours: Any, theirs: Any) -> float:
-    """scikit-learn picks stumps by Gini impurity, not weighted error, so the votes only agree."""
+    """The peers pick stumps by other rules than weighted error, so the votes are only alike."""
     return abs(ours.score(*data) - theirs.score(*data))
+
+
+def stumps_by_lightgbm(data: Examples) -> Any:
+    """Trees of two leaves, at full steps as in AdaBoost."""
+    return LGBMClassifier(
+        num_leaves=2, n_estimators=200, learning_rate=1.0, n_jobs=1, verbose=-1
+    ).fit(*data)
 
 
 def stream(seed: int) -> Stream:
@@ -65,7 +73,8 @@ RACES = [
                 25,
                 training_errors_apart,
                 0.03,
-            )
+            ),
+            Peer("LightGBM", stumps_by_lightgbm, 1, training_errors_apart, 0.03),
         ],
     ),
     Race(

@@ -1,4 +1,4 @@
-"""The chapter's three programs and logistic regression, against general-purpose solvers."""
+"""The chapter's three programs, against general-purpose solvers."""
 
 import math
 from functools import partial
@@ -11,8 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import null_space
 from scipy.optimize import linprog
-from scipy.special import log_expit
-from sklearn.linear_model import LogisticRegression, QuantileRegressor
+from sklearn.linear_model import QuantileRegressor
 from sklearn.preprocessing import PolynomialFeatures
 
 from peers.data import Examples, gaussian_examples
@@ -24,11 +23,9 @@ from suite.problems.halfspace import HalfspaceProblem
 from suite.problems.streams import Streams
 from suite.solvers.hinge_cone import hinge_in_cone
 from suite.solvers.l1_regression import l1_regression
-from suite.solvers.logistic import logistic_minimiser
 
 ALPHA = 1e-2
 TAU = ALPHA / 4
-RIDGE = 1e-10
 
 
 def max_margin(data: Examples, solver: str = "fast") -> Floats:
@@ -137,36 +134,7 @@ def hinge_gap(data: tuple[Floats, Floats], ours: Floats, theirs: Floats) -> floa
     return float(abs(our_loss / their_loss - 1))
 
 
-def logistic_by_scikit_learn(data: Examples) -> Floats:
-    """Its fastest solver here, at a tolerance that reaches our loss on separable points."""
-    learner = LogisticRegression(
-        C=1 / (RIDGE * len(data[1])), fit_intercept=False, tol=1e-10, max_iter=5000
-    )
-    return learner.fit(*data).coef_[0]
-
-
-def logistic_gap(data: Examples, ours: Floats, theirs: Floats) -> float:
-    X, y = data
-    our_loss, their_loss = (
-        RIDGE / 2 * (v @ v) - log_expit(X @ v * y).mean() for v in (ours, theirs)
-    )
-    return float(abs(our_loss / their_loss - 1))
-
-
-def logistic_race(n: int, d: int, nu: float) -> Race:
-    return Race(
-        f"logistic-{n}x{d}",
-        f"Logistic regression, n = {n:,}, d = {d}, {nu:.0%} noise",
-        lambda seed: gaussian_examples(seed, n, d, nu=nu),
-        lambda data: logistic_minimiser(data[0] * data[1][:, None], RIDGE),
-        [Peer("scikit-learn, L-BFGS", logistic_by_scikit_learn, 1, logistic_gap, 1e-6)],
-    )
-
-
 RACES = [
-    logistic_race(1000, 5, 0.2),
-    logistic_race(100_000, 10, 0.0),
-    logistic_race(10_000, 100, 0.2),
     Race(
         "max-margin",
         "Max margin, n = 100,000, d = 20",
