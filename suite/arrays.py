@@ -27,18 +27,6 @@ def angle(u: Floats, v: Floats) -> float:
     return 2 * math.atan2(math.sqrt(difference @ difference), math.sqrt(total @ total))
 
 
-def whitener(X: Floats) -> Floats:
-    """A matrix W such that X @ W has the identity as second moment, within the span of the rows."""
-    # Scaling the columns first keeps one huge column from hiding the rank of the others.
-    scale = np.abs(X).max(axis=0)
-    scale[scale == 0] = 1
-    _, spread, axes = np.linalg.svd(X / scale, full_matrices=False)
-    kept = spread > spread[0] * max(X.shape) * np.finfo(float).eps
-    if not kept.any():
-        return np.zeros((X.shape[1], 1))
-    return axes[kept].T / spread[kept] * math.sqrt(len(X)) / scale[:, None]
-
-
 def lifted(X: Floats, centre: Floats | None) -> Floats:
     """The rows about this centre, with a column of ones for an intercept. None leaves them be."""
     return X if centre is None else np.column_stack([X - centre, np.ones(len(X))])

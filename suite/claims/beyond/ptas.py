@@ -63,7 +63,7 @@ def checks(profile: Profile) -> list[Check]:
             "ptas",
         ),
         runtime(
-            judged.but(degree=2, n=16_000).sweep(d=[2, 4, 8, 16]),
+            judged.but(degree=2, n=32_000).sweep(d=[2, 4, 8, 16]),
             D,
             Formula("monomials$^2$", lambda d: math.comb(d + 2, 2) ** 2),
         ),

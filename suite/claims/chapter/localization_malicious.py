@@ -25,7 +25,7 @@ def checks(profile: Profile) -> list[Check]:
         each,
         promise,
         against_found(promise, "localization-malicious", trials=150),
-        runtime([attacked(LEARNER, d, 0.01, 1) for d in [5, 10, 20, 40]], D, n=lambda: 8000),
+        runtime([attacked(LEARNER, d, 0.01, 1) for d in [5, 10, 20, 40]], D, n=lambda: 32_000),
         Rate(
             against(MALICIOUS_ADVERSARIES, over_opt),
             LOG_OPT,
