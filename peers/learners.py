@@ -74,7 +74,7 @@ RACES = [
                 training_errors_apart,
                 0.03,
             ),
-            Peer("LightGBM", stumps_by_lightgbm, 1, training_errors_apart, 0.03),
+            Peer("LightGBM", stumps_by_lightgbm, 25, training_errors_apart, 0.03),
         ],
     ),
     Race(
