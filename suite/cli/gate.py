@@ -3,7 +3,6 @@
 import os
 import sys
 from contextlib import redirect_stdout
-from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -48,20 +47,12 @@ def gate(out: Path | None, as_json: bool, **request: Any) -> int:
     if out is not None:
         _require_writable(out)
 
-    from suite.report.regressions import HEADER
     from suite.tracking.learner_gate import Request, gate_learner
 
     # A claim's file is run in this process, and may print.
     with redirect_stdout(sys.stderr):
         comparison = gate_learner(Request(**request), partial(click.echo, err=True))
-    if out is not None:
-        return show_comparison(comparison, out, as_json)
-    if as_json:
-        options.print_json([finding.describe() for finding in comparison.ranked])
-    elif comparison.findings:
-        options.print_table([HEADER, *map(astuple, comparison.ranked)])
-    click.echo(comparison.summary, err=as_json)
-    return 0 if comparison.passed else 1
+    return show_comparison(comparison, out, as_json)
 
 
 def _require_writable(folder: Path) -> None:

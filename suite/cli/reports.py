@@ -65,18 +65,20 @@ def report(
     return status
 
 
-def show_comparison(comparison: "RunComparison", folder: Path, as_json: bool = False) -> int:
-    """Write the comparison, print its findings, and return the exit status."""
+def show_comparison(comparison: "RunComparison", folder: Path | None, as_json: bool = False) -> int:
+    """Print the findings, write them if there is a folder, and return the exit status."""
     from suite.report.regressions import HEADER, write_comparison
 
-    page, findings = write_comparison(comparison, folder), comparison.ranked
+    page, findings = folder and write_comparison(comparison, folder), comparison.ranked
+    # Without a page, the terminal is the only place to read them all.
+    shown = findings[:_MOST_LINES] if page else findings
     if as_json:
         options.print_json([finding.describe() for finding in findings])
     elif findings:
-        options.print_table([HEADER, *map(astuple, findings[:_MOST_LINES])])
-        if len(findings) > _MOST_LINES:
-            click.echo(f"... and {len(findings) - _MOST_LINES} more")
-    click.echo(f"{comparison.summary}\nComparison: {page}", err=as_json)
+        options.print_table([HEADER, *map(astuple, shown)])
+        if len(findings) > len(shown):
+            click.echo(f"... and {len(findings) - len(shown)} more")
+    click.echo(comparison.summary + f"\nComparison: {page}" * bool(page), err=as_json)
     return 0 if comparison.passed else 1
 
 

@@ -57,7 +57,7 @@ def write_comparison(comparison: RunComparison, folder: Path) -> Path:
 def markdown(comparison: RunComparison) -> str:
     findings = comparison.ranked
     lines = [
-        f"### pacbench: {'passed' if comparison.passed else 'failed'}",
+        f"### pacbench: {comparison.outcome}",
         "",
         _plain(comparison.summary),
         "",

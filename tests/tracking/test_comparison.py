@@ -271,6 +271,7 @@ def test_the_page_gives_seeds_and_commits_and_links_to_both_reports(pacbench, tm
     assert pacbench("report", head.folder, "--against", base.folder).status == 0
     page = (head.folder / "comparison.html").read_text()
     assert ">partial</span>" in page and ">passed</span>" not in page
+    assert (head.folder / "comparison.md").read_text().startswith("### pacbench: partial")
     assert 'href="index.html"' in page and 'href="../old%20%231/index.html"' in page
     for text in (page, (head.folder / "comparison.md").read_text()):
         assert "(commit bbbbbbbb, edited)" in text and "(commit aaaaaaaa), on seeds 8 and 7" in text
