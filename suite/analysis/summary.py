@@ -105,6 +105,12 @@ def findings(rows: Sequence[Row]) -> list[Finding]:
         lambda some: listed(dict.fromkeys(map(subject, some))),
         brief=True,
     )
+    found += _finding(
+        "These timings are undecided. They have no say in their claims' status:",
+        [row for row in rows if row["timing"] and row["verdict"] == Verdict.INCONCLUSIVE],
+        lambda some: listed(dict.fromkeys(map(subject, some))),
+        brief=True,
+    )
     return found + _foils([row for row in judged if row["foil"] and not row["counterexample"]])
 
 

@@ -8,7 +8,7 @@ from suite.report.panels import constant, has_fitted_constant
 from suite.report.style import number
 from suite.results.cell import Cell, describe_value
 from suite.results.terms import Kind, Scale, Sense, Statistic, Status
-from suite.wording import listed, literal, sentence, series_name
+from suite.wording import counted, listed, literal, sentence, series_name
 
 _UNSHOWN = ("learner", "label", "min_n", "max_n", "trials", "delta", "pairing")
 _COSTS = ("draws", "labels", "mistakes", "seconds")
@@ -23,7 +23,12 @@ def what_to_see(outcomes: Sequence[Outcome]) -> str:
     """The check's verdicts in words, or the course of an exhibit; and the claim's own note."""
     check = outcomes[0].check
     if check.kind is Kind.EXHIBIT:
-        said = _course(outcomes)
+        statuses = [one.estimate.status for outcome in outcomes for one in outcome.readings]
+        missed = len(statuses) - statuses.count(Status.REACHED)
+        hollow = f" At {counted(missed, 'more point')}, drawn hollow, the target is missed."
+        said = _course(outcomes) + hollow * (
+            outcomes[0].cells[0].searches and 0 < missed < len(statuses)
+        )
     else:
         said = what_was_found([outcome.describe() for outcome in outcomes])
     return f"{said} {check.note}".strip()

@@ -23,7 +23,7 @@ from suite.report.points import points_table, to_csv
 from suite.report.style import TableBlock, theme
 from suite.results.records import ClaimRecord
 from suite.results.store import Run, write_atomically
-from suite.results.terms import Verdict
+from suite.results.terms import Kind, Verdict
 
 _MOST_FAILURES = 10
 _MOST_FOILS = 2
@@ -120,8 +120,13 @@ def write_claim_page(run: Run, claim: ClaimRecord, pdf: bool) -> ClaimPage:
 
 
 def _lead(verdicts: list[Row], shown: list[Shown]) -> list[Row]:
-    """The rows of the judged check that stands first on the page, which is the claim's point."""
+    """The rows of the check that is the claim's point.
+
+    That is the first on the page, unless it only shows a target reached and there is also a rate.
+    """
     in_order = deciding([*(row for one in shown for row in one.rows), *verdicts])
+    if in_order and in_order[0]["kind"] == Kind.LIMIT and not in_order[0]["foil"]:
+        in_order.sort(key=lambda row: row["kind"] != Kind.RATE or row["foil"])
     return [row for row in verdicts if in_order and row["check"] == in_order[0]["check"]]
 
 

@@ -48,7 +48,7 @@ def cost_panel(outcomes: Sequence[Outcome], title: str | None = None) -> Panel:
         check.axis.label,
         check.quantity_label,
         check.title if title is None else title,
-        log_x=check.axis.scale is not Scale.LINEAR,
+        log_x=check.axis.scale is not Scale.LINEAR and all(row["x"] > 0 for row in rows),
         categories=[one if isinstance(one, str) else number(one) for one in names] * categorical,
         log_y=None if check.axis.scale is Scale.LINEAR or categorical else True,
         least_span=10 if check.is_timing else 2,
@@ -104,7 +104,7 @@ def constant(outcome: Outcome) -> float | None:
     The second half then tests it. A loose upper bound leaves the points below its line, and a
     wrong one is crossed. A fit through the middle would make both look broken.
     """
-    usable = [one for one in outcome.readings if one.stated and one.estimate.value > 0]
+    usable = [one for one in outcome.readings if _is_comparable(one)]
     used = [one for one in usable if one.estimate.status == Status.REACHED]
     early = used[: math.ceil(len(used) / 2)]
     return max((one.estimate.value / (one.stated or 1) for one in early), default=None)
@@ -113,6 +113,11 @@ def constant(outcome: Outcome) -> float | None:
 def has_fitted_constant(check: CheckRecord) -> bool:
     """Whether its stated formula is a rate, which is known only up to a factor."""
     return check.stated is not None and check.kind not in _EXPLICIT
+
+
+def _is_comparable(reading: Reading) -> bool:
+    """Whether it has a ratio to its stated value that a logarithmic axis can show."""
+    return 0 < (reading.stated or 0) < math.inf and 0 < reading.estimate.value < math.inf
 
 
 def _first_style(check: CheckRecord, series: int) -> int:
@@ -133,7 +138,8 @@ def _guides(outcomes: Sequence[Outcome], position: Callable[[Reading], float]) -
         ]
         shared: dict[float, MarkRow] = {row["x"]: row | {"series": ""} for row in own}
         differ = any(not math.isclose(row["y"], shared[row["x"]]["y"]) for row in own)
-        return own if differ else [shared[x] for x in sorted(shared)]
+        is_for_all = len({row["series"] for row in own}) == len(outcomes)
+        return own if differ or not is_for_all else [shared[x] for x in sorted(shared)]
 
     if check.stated and check.kind in _EXPLICIT:
         mark, prefix = _EXPLICIT[check.kind]
@@ -141,7 +147,7 @@ def _guides(outcomes: Sequence[Outcome], position: Callable[[Reading], float]) -
     elif check.stated:
         for outcome in outcomes:
             if factor := constant(outcome):
-                stated = [one for one in outcome.readings if one.stated]
+                stated = [one for one in outcome.readings if (one.stated or 0) > 0]
                 rows += path(
                     Mark.STATED,
                     outcome.series if len(outcomes) > 1 else "",
@@ -167,7 +173,7 @@ def _ratios(outcomes: Sequence[Outcome], position: Callable[[Reading], float]) -
         for outcome in outcomes
         if (factor := constant(outcome))
         for one in outcome.readings
-        if one.stated and one.estimate.value > 0
+        if one.stated and _is_comparable(one)
     ]
     x = sorted(row["x"] for row in rows)
     return rows and rows + path(Mark.STATED, "", [x[0], x[-1]], [1, 1], label="agreement")

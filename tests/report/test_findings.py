@@ -6,7 +6,7 @@ import pytest
 
 from suite.analysis.summary import claim_in_words, findings, summary
 from suite.analysis.verdicts import judge
-from suite.claims import Cell, Claim, D, Exhibit, Formula, Limit, Profile, Rate, problem
+from suite.claims import Axis, Cell, Claim, D, Exhibit, Formula, Limit, Profile, Rate, problem
 from suite.cli.verdicts import print_findings
 from suite.report.assets import Shelf
 from suite.report.figures import blocks
@@ -158,6 +158,28 @@ def test_a_curve_that_falls_to_zero_is_drawn_down_to_zero(tmp_path):
     search = Cell("averaging", problem(2), 40, 0.01)
     ((_, table),) = saved(outcomes_of([Limit([search], D)], rows=falling), tmp_path)
     assert list(table.query("mark == 'measured'")["y"]) == [0.3, 0.02, 0]
+
+
+@pytest.mark.parametrize("draws", [0.0, -1.0, np.nan, np.inf])
+@pytest.mark.parametrize("spoilt", [DIMENSIONS[:1], DIMENSIONS])
+def test_values_that_no_logarithm_can_show_still_give_a_report(tmp_path, draws, spoilt):
+    sweep = cells()
+    dimension = {cell.key: cell["d"] for cell in sweep}
+
+    def rows(key):
+        value = draws if dimension[key] in spoilt else 5.0
+        return pd.DataFrame({"trial": range(40), "n": 9, "draws": value, "seconds": 0.0})
+
+    outcomes = outcomes_of([Rate(sweep, D, power(1))], rows=rows)
+    assert all(asset.finding for asset, _ in saved(outcomes, tmp_path))
+    assert "undecided" in summary([outcomes[0].describe()])
+
+
+def test_an_axis_that_starts_at_zero_keeps_its_first_point(tmp_path):
+    sweep = [Cell("averaging", problem(2, noise="rcn", nu=nu), 40, n=9) for nu in (0, 0.1, 0.2)]
+    with theme():
+        (block,) = blocks(outcomes_of([Exhibit(sweep, Axis("nu", "ν"))]))
+    assert block.figure.axes[0].get_xlim()[0] < 0
 
 
 def test_an_axis_has_one_notation():
