@@ -8,6 +8,8 @@ import math
 import os
 import pickle
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,9 +21,11 @@ from suite.analysis.readings import estimate
 from suite.catalog import LEARNERS
 from suite.claims import Profile
 from suite.claims.registry import claim_files, find_claims
+from suite.errors import InputError
 from suite.measure.cells import measure_cell
 from suite.measure.formulas import evaluated, with_formulas
 from suite.measure.trial import Result, Trial
+from suite.problems.base import make_problem
 from suite.results.cell import Cell
 from suite.results.provenance import provenance
 from suite.results.store import Run, write_atomically
@@ -78,11 +82,24 @@ def _rows(cell: Cell, seed: int) -> pd.DataFrame:
     return pickle.loads(path.read_bytes())
 
 
+def rebuilt(description: dict[str, Any]) -> Cell:
+    """The cell as its claim has it.
+
+    With its own trial, a described cell has bare parameters. If they are exactly a problem's, the
+    trial may ask for that problem's instances.
+    """
+    cell = Cell(**description)
+    with suppress(InputError):
+        if cell.trial and (made := make_problem(**cell.problem)).parameters == dict(cell.problem):
+            return replace(cell, problem=made)
+    return cell
+
+
 def fit_once(description: dict[str, Any], n: int, seed: int) -> Callable[[], Any]:
     """Run a trial at size n, and return a call that repeats its fit on the same random numbers."""
     # A learner may fail with probability delta, so the first trial that it completes is taken.
     for index in range(_ATTEMPTS):
-        trial = _RepeatableTrial(Cell(**description), n, seed, index)
+        trial = _RepeatableTrial(rebuilt(description), n, seed, index)
         if trial.run()[0]["failure"] is None:
             break
     if trial.work is None:
@@ -103,7 +120,7 @@ def track(
 
     Its rows go to the folder, for the report; none is ever read.
     """
-    cell = Cell(**description)
+    cell = rebuilt(description)
     record = find_claims([claim])[0].record(Profile(profile))
     rows = with_formulas(_rows(cell, seed), cell, [record])
     if quantity in record.formulas and quantity not in rows:

@@ -1,6 +1,10 @@
+import json
+
 import numpy as np
 
-from suite.claims import Cell, problem
+from suite.claims import Cell, Profile, problem
+from suite.claims.registry import find_claims
+from suite.problems.base import Parameters
 from suite.tracking import benchmark
 from suite.tracking.benchmark import fit_once
 
@@ -11,6 +15,21 @@ def test_a_timed_adaptive_fit_repeats_the_same_work():
     first = fit().coef_.copy()
     assert np.array_equal(fit().coef_, first)
     assert not np.array_equal(fit_once(cell.describe(), 40, 1)().coef_, first)
+
+
+def test_every_cell_with_its_own_trial_is_rebuilt_with_its_problem():
+    cells = [
+        cell
+        for claim in find_claims([])
+        for cell in claim.record(Profile.QUICK).cells.values()
+        if cell.trial
+    ]
+    for cell in cells:
+        again = benchmark.rebuilt(json.loads(json.dumps(cell.describe())))
+        assert again.key == cell.key
+        assert type(again.problem) is type(cell.problem) or isinstance(cell.problem, Parameters)
+    calls = next(cell for cell in cells if cell.trial.endswith("calls_until_consistent"))
+    assert benchmark.track("kearns-li", calls.describe(), "calls", "mean", "quick", 0, None) >= 1
 
 
 def test_a_trial_that_fails_by_chance_is_not_the_one_timed(pacbench):
