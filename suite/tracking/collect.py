@@ -12,6 +12,7 @@ import pandas as pd
 from suite.analysis.readings import estimate
 from suite.claims.registry import find_claims
 from suite.errors import InputError
+from suite.measure.formulas import with_formulas
 from suite.results.records import ClaimRecord
 from suite.results.store import TIMINGS, Run, exclusive_access, new_manifest, write_atomically
 from suite.tracking.asv_results import RESOURCES, Result, read_result_file, result_files, results_in
@@ -80,11 +81,17 @@ def collect(measurement: Measurement, out: Path) -> Run:
             f"asv saved no result of today's benchmarks for {measurement.commit[:8]}; run `asv run`"
         )
     source = Run(measurement.folder)
-    for result in tracked:
-        _require_agreement(source, result)
-
     names = [claim.name for claim in find_claims(list({result.claim for result in tracked}))]
     claims = [measurement.claim(name) for name in names]
+    # Claims can share a cell, whose file has only the formulas of the last one that wrote it.
+    rows = {
+        key: with_formulas(source.rows(key), cell, claims)
+        for key, cell in {result.cell.key: result.cell for result in tracked}.items()
+        if source.has(key)
+    }
+    for result in tracked:
+        _require_agreement(rows.get(result.cell.key), result)
+
     command = (
         f"pacbench run {' '.join(names)} --profile {measurement.profile} --seed {measurement.seed}"
     )
@@ -96,8 +103,8 @@ def collect(measurement: Measurement, out: Path) -> Run:
         with exclusive_access(out):
             _clear_collection(out, manifest)
     with Run.writing(out, manifest, claims) as run:
-        for key in {result.cell.key for result in tracked}:
-            run.write_rows(key, source.rows(key))
+        for key, measured in rows.items():
+            run.write_rows(key, measured)
         write_atomically(out / "timings.csv", _timings(results).to_csv(index=False))
         past = history(measurement.root, path, measurement.profile, measurement.seed)
         write_atomically(out / "history.csv", past[past["claim"].isin(names)].to_csv(index=False))
@@ -114,11 +121,9 @@ def _clear_collection(folder: Path, manifest: dict[str, Any]) -> None:
     write_atomically(folder / "manifest.json", json.dumps(manifest, indent=1) + "\n")
 
 
-def _require_agreement(source: Run, result: Result) -> None:
-    if source.has(result.cell.key):
-        again = estimate(
-            result.cell, source.rows(result.cell.key), result.metric, result.statistic or "mean"
-        ).value
+def _require_agreement(rows: pd.DataFrame | None, result: Result) -> None:
+    if rows is not None:
+        again = estimate(result.cell, rows, result.metric, result.statistic or "mean").value
         if math.isclose(again, result.value or 0.0, rel_tol=1e-9):
             return
     raise InputError(

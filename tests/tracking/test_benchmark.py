@@ -1,11 +1,14 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 
 from suite.claims import Cell, Profile, problem
 from suite.claims.registry import find_claims
 from suite.problems.base import Parameters
-from suite.tracking import benchmark
+from suite.results.store import Run
+from suite.tracking import benchmark, collect
 from suite.tracking.benchmark import fit_once
 
 
@@ -56,3 +59,26 @@ def test_figures_share_a_cells_rows_only_within_the_folder_of_one_run(tmp_path, 
     monkeypatch.setenv("PACBENCH_SHARED_ROWS", str(tmp_path))
     assert [track("error"), track("draws")] == alone and measured == [0, 0, 0]
     assert track("error", seed=1) != alone[0]
+
+
+def test_a_cell_that_two_claims_share_is_collected_with_the_formulas_of_both(tmp_path, monkeypatch):
+    names = ["randomized-weighted-majority", "weighted-majority"]
+    records = {claim.name: claim.record(Profile.QUICK) for claim in find_claims(names)}
+    first, second = (records[name].cells for name in names)
+    cell, folder = first[min(first.keys() & second.keys())], tmp_path / "rows"
+    results = [
+        SimpleNamespace(works=True, statistic="mean", metric="mistakes", claim=name, cell=cell)
+        for name in names
+    ]
+    for one in results:
+        one.value = benchmark.track(
+            one.claim, cell.describe(), "mistakes", "mean", "quick", 0, folder
+        )
+    measurement = SimpleNamespace(
+        results=lambda: results, result_file=lambda: "", folder=folder, claim=records.get
+    )
+    vars(measurement).update(root=tmp_path, commit="a" * 40, profile="quick", seed=0)
+    monkeypatch.setattr(collect, "history", lambda *_: pd.DataFrame({"claim": []}))
+    monkeypatch.setattr(collect, "_timings", lambda _: pd.DataFrame())
+    assert "randomized_bound" not in Run(folder).rows(cell.key)
+    assert "randomized_bound" in collect.collect(measurement, tmp_path / "out").rows(cell.key)
