@@ -44,9 +44,15 @@ def plain_text(text: str) -> str:
     )
 
 
-def raised(exponent: str) -> str:
-    """Digits and a minus sign as superscripts."""
-    return exponent.translate(_RAISED)
+def scientific(value: float) -> str:
+    """A number other than 0 as a multiple of a power of ten, to three digits.
+
+    >>> scientific(1e6), scientific(2.5e-5)
+    ('10⁶', '2.5×10⁻⁵')
+    """
+    mantissa, exponent = f"{value:.2e}".split("e")
+    power = f"10{str(int(exponent)).translate(_RAISED)}"
+    return power if float(mantissa) == 1 else f"{float(mantissa):g}×{power}"
 
 
 def wrapped(text: str, width: int) -> list[str]:
@@ -80,13 +86,20 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def capitalised(text: str) -> str:
+    """The text with a capital first letter. `str.capitalize` would lower all the others."""
+    return text[:1].upper() + text[1:]
+
+
 def sentence(text: str) -> str:
     """The text with a capital letter and a full stop."""
-    return f"{text[:1].upper()}{text[1:]}."
+    return f"{capitalised(text)}."
 
 
 def _plain_formula(formula: str) -> str:
-    formula = re.sub(r"\^(\d|\{-?\d+\})", lambda power: raised(power[1].strip("{}")), formula)
+    formula = re.sub(
+        r"\^(\d|\{-?\d+\})", lambda power: power[1].strip("{}").translate(_RAISED), formula
+    )
     formula = re.sub(r"(\^|\\sqrt)\{([^{}]{2,})\}", r"\1(\2)", formula)
     formula = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", formula)
     formula = re.sub(r"\\([A-Za-z]+)", lambda name: _SYMBOLS.get(name[1], name[1]), formula)

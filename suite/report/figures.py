@@ -14,7 +14,7 @@ from suite.report.panels import cost_panel, curves_panel, has_fitted_constant
 from suite.report.style import Block, FigureBlock
 from suite.results.records import CheckRecord
 from suite.results.terms import Kind, Status
-from suite.wording import listed
+from suite.wording import capitalised, listed
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,18 @@ class Group:
     titles: list[str] = field(default_factory=list)
 
     @property
+    def first(self) -> Outcome:
+        """The first outcome of the check that the others stand beside."""
+        return self.checks[0][0]
+
+    @property
     def has_foil(self) -> bool:
         """Whether a foil or a counterexample stands beside its first check."""
         return len(self.checks) > 1 and not self.titles
 
     @property
     def is_timing(self) -> bool:
-        check = self.checks[0][0].check
+        check = self.first.check
         return check.is_timing and not check.view
 
     def blocks(self) -> Iterator[tuple[Block, list[Outcome]]]:
@@ -74,14 +79,14 @@ def blocks(outcomes: Sequence[Outcome]) -> Iterator[Block]:
 
 def _parent(group: Group, everyone: Sequence[Group]) -> Group | None:
     """For a foil or a counterexample, the check that is most like it and is expected to hold."""
-    foil, number = group.checks[0][0].check, group.checks[0][0].check_number
-    expectations = [other.checks[0][0].check.expected for other in everyone]
+    foil, number = group.first.check, group.first.check_number
+    expectations = [other.first.check.expected for other in everyone]
     # A claim that opens with a counterexample is about that.
     if foil.expected != "violated" or next(filter(None, expectations)) == "violated":
         return None
 
     def likeness(other: Group) -> tuple[int, ...]:
-        check, own = other.checks[0][0].check, other.checks[0][0].check_number
+        check, own = other.first.check, other.first.check_number
         return (
             check.axis == foil.axis,
             check.kind is foil.kind,
@@ -102,12 +107,11 @@ def _parent(group: Group, everyone: Sequence[Group]) -> Group | None:
 
 
 def _is_judged(group: Group) -> bool:
-    return group.checks[0][0].check.kind is not Kind.EXHIBIT
+    return group.first.check.kind is not Kind.EXHIBIT
 
 
 def _title(outcomes: Sequence[Outcome]) -> str:
-    about = subject(outcomes[0].describe())
-    return outcomes[0].check.title or about[:1].upper() + about[1:]
+    return outcomes[0].check.title or capitalised(subject(outcomes[0].describe()))
 
 
 def _is_side_timing(check: CheckRecord) -> bool:

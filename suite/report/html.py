@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 
 from suite.analysis.sentences import has_exponent, signed, subject
 from suite.report.typeset import Typesetter
-from suite.wording import plain_text
+from suite.wording import capitalised, plain_text
 
 _PIXELS_PER_INCH = 105
 
@@ -38,7 +38,7 @@ def _environment() -> tuple[Environment, Typesetter]:
         "plain": plain_text,
         "exponent": signed,
         "subject": subject,
-        "capital": lambda text: text[:1].upper() + text[1:],
+        "capital": capitalised,
         "anchor": lambda label: label.lower().replace(" ", "-"),
         "pixels": lambda inches: round(inches * _PIXELS_PER_INCH),
     }

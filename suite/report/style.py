@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
 from suite.report import fonts
-from suite.wording import literal, raised
+from suite.wording import literal, scientific
 
 PANEL_WIDTH = 3.3
 GUIDE = "0.25"
@@ -122,7 +122,5 @@ def number(value: float) -> str:
     if not math.isfinite(value):
         return {math.inf: "∞", -math.inf: "-∞"}.get(value, "")
     if value and not 1e-4 <= abs(value) < 1e6:
-        mantissa, exponent = f"{value:.2e}".split("e")
-        power = f"10{raised(str(int(exponent)))}"
-        return power if float(mantissa) == 1 else f"{float(mantissa):g}×{power}"
+        return scientific(value)
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

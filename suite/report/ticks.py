@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 
 from suite.arrays import Floats
-from suite.wording import raised
+from suite.wording import scientific
 
 # A panel of values that span less than this factor may have a linear scale.
 _WIDE = 8
@@ -25,7 +25,7 @@ def tick_labels(values: Sequence[float]) -> list[str]:
         return [
             f"{one:,.0f}" if abs(one) >= 100 else f"{one:z.3g}".replace("-", "−") for one in values
         ]
-    return [_scientific(value) if value else "0" for value in values]
+    return [scientific(value) if value else "0" for value in values]
 
 
 def label_log_axis(axis: Axis) -> list[str]:
@@ -107,9 +107,3 @@ def scale_y(
     ax.set_ylim(low - margin, high + margin)
     locator = ticker.MaxNLocator(5, steps=[1, 2, 5, 10])
     return set_ticks(ax.yaxis, locator.tick_values(low - margin, high + margin))
-
-
-def _scientific(value: float) -> str:
-    mantissa, exponent = f"{value:.2e}".split("e")
-    power = f"10{raised(str(int(exponent)))}"
-    return power if float(mantissa) == 1 else f"{float(mantissa):g}×{power}"

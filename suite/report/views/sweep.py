@@ -14,6 +14,7 @@ from suite.report.panels import cost_panel
 from suite.report.style import Block, TableBlock, number
 from suite.results.cell import describe_value
 from suite.results.terms import Status
+from suite.wording import capitalised
 
 
 def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
@@ -26,7 +27,7 @@ def render(outcomes: Sequence[Outcome]) -> Iterator[Block]:
 def caption(outcomes: Sequence[Outcome]) -> str:
     """What the table holds."""
     check = outcomes[0].check
-    text = f"{check.quantity_label[:1].upper()}{check.quantity_label[1:]}, with 95% intervals."
+    text = f"{capitalised(check.quantity_label)}, with 95% intervals."
     if any(outcome.exponent for outcome in outcomes):
         text += f" The exponent is the slope against {check.axis.label} on logarithmic axes."
     return text
