@@ -18,7 +18,7 @@ _TAIL = 3.6541528853610088
 def standard_normal(rng: np.random.Generator, n: int, d: int) -> Floats:
     """An n-by-d sample. From equal generators, a shorter sample is the start of a longer one."""
     out = np.empty(n * d)
-    _fill(out, rng.bit_generator.random_raw(3), _EDGES)
+    _fill(out, rng.bit_generator.random_raw(3), _EDGES, _HEIGHTS)
     return out.reshape(n, d)
 
 
@@ -34,6 +34,8 @@ def _edges() -> Floats:
 
 
 _EDGES = _edges()
+# The density at each edge, without its constant.
+_HEIGHTS = np.array([math.exp(-edge * edge / 2) for edge in _EDGES])
 _State = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 
@@ -57,16 +59,15 @@ def _uniform(state: _State) -> tuple[float, _State]:
     return float(np.int64(bits >> np.uint64(11)) + 1) * 2.0**-53, state
 
 
-@njit("void(f8[::1], u8[::1], f8[::1])", cache=True, error_model="numpy")
-def _fill(out: Floats, seed: Array, edges: Floats) -> None:
+@njit("void(f8[::1], u8[::1], f8[::1], f8[::1])", cache=True, error_model="numpy")
+def _fill(out: Floats, seed: Array, edges: Floats, heights: Floats) -> None:
     state = (seed[0], seed[1], seed[2], np.uint64(1))
     for i in range(len(out)):
         while True:
             bits, state = _next(state)
             layer = bits & np.uint64(_LAYERS - 1)
             x = (float(np.int64(bits) >> 11) + 0.5) * 2.0**-52 * edges[layer]
-            inner = edges[layer + np.uint64(1)]
-            if abs(x) < inner:
+            if abs(x) < edges[layer + np.uint64(1)]:
                 break
             if layer == 0:
                 beyond, height = 1.0, 0.0
@@ -77,7 +78,7 @@ def _fill(out: Floats, seed: Array, edges: Floats) -> None:
                 x = math.copysign(_TAIL + beyond, x)
                 break
             share, state = _uniform(state)
-            low, high = math.exp(-(edges[layer] ** 2) / 2), math.exp(-inner * inner / 2)
+            low, high = heights[layer], heights[layer + np.uint64(1)]
             if low + share * (high - low) < math.exp(-x * x / 2):
                 break
         out[i] = x
