@@ -300,3 +300,13 @@ def test_the_command_computes_the_perceptrons_error_and_refuses_a_boolean_learne
     for learner in ("winnow", "decision-list"):
         refused = pacbench(f"trial -d 5 --learner {learner} -n 50 --jobs 1")
         assert refused.status == 2 and "only the values 0 and 1" in refused.err
+
+
+def test_a_shuffled_pass_is_the_same_however_the_table_is_stored():
+    rng = np.random.default_rng(0)
+    X = rng.integers(-5, 6, (9000, 20)).astype(float)
+    y = np.where(X[:, 0] + rng.normal(size=len(X)) > 0, 1, -1)
+    order = np.random.default_rng(3).permutation(len(X))
+    expected = Perceptron(shuffle=False).fit(X[order], y[order]).coef_
+    for table in (X, np.asfortranarray(X), sparse.csr_array(X)):
+        assert np.array_equal(Perceptron(random_state=3).fit(table, y).coef_, expected)

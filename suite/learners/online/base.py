@@ -122,7 +122,7 @@ class OnlineLearner(RowLearner):
         order = rng.permutation(len(y))
         # A dense table goes in chunks, so that it is never held twice.
         for rows in [slice(None)] if sparse.issparse(X) else chunks(X):
-            self._count(X[order[rows]], y[order[rows]])
+            self._count(_picked(X, order[rows]), y[order[rows]])
 
     def _reset(self) -> None:
         self.mistakes_ = 0
@@ -170,6 +170,12 @@ class Randomized(OnlineBitLearner):
         chance_of_mistake = (1 - y * self._run(X, y)) / 2
         self.expected_mistakes_ += float(chance_of_mistake.sum())
         return self._coins.random(len(y)) < chance_of_mistake
+
+
+def _picked(X: Rows, rows: Array) -> Rows:
+    # `take` is twice as fast as indexing, but first copies a table that is not stored by rows.
+    by_rows = isinstance(X, np.ndarray) and X.flags.c_contiguous
+    return X.take(rows, axis=0) if by_rows else X[rows]
 
 
 def chunks(X: Rows) -> Iterator[slice]:
