@@ -3,6 +3,7 @@
 It runs no user's code, so it is always free to kill the child once the command has gone.
 """
 
+import gc
 import os
 import pickle
 import pkgutil
@@ -92,6 +93,8 @@ def main(descriptor: str, preload: str = "") -> None:
     # On macOS it is not safe to fork once the system's numerical libraries are loaded.
     if preload and sys.platform == "linux":
         pkgutil.resolve_name(preload)()
+        # Otherwise each child's collector walks, and so copies, all that has been imported.
+        gc.freeze()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with suppress(EOFError, OSError, SystemExit), TemporaryDirectory(prefix="pacbench-") as scratch:
         try:
