@@ -13,6 +13,7 @@ from suite.measure.search import Search
 from suite.measure.trial import Trial, trial_function
 from suite.problems.base import OnlineProblem, Row
 from suite.results.cell import Cell
+from suite.usercode import is_outside
 
 TrialRunner = Callable[[Cell, int, int, Sequence[int]], list[Row]]
 
@@ -28,6 +29,8 @@ def check_cell(cell: Cell) -> None:
     learner = build_learner(cell, 0, {})
     if hasattr(learner, "check_parameters"):
         learner.check_parameters()
+    if not (cell.trial or is_outside(cell.learner)) and "d" in cell.problem:
+        learner.check_columns(cell.problem["d"])
     if isinstance(cell.problem, OnlineProblem) and not hasattr(learner, "partial_fit"):
         raise InputError(
             f"{display_name(cell.learner)} cannot learn from a stream: it has no partial_fit(X, "

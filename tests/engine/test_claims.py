@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import pytest
 
-from suite.claims import Profile
+from suite.claims import Cell, Profile
 from suite.claims.registry import claim_files, find_claims
 from suite.claims.substitution import Substitute
-from suite.errors import InputError
+from suite.errors import InputError, TooLargeError
 from suite.measure.cells import check_cell
 from suite.report.typeset import Typesetter
 from suite.results.records import ClaimRecord
@@ -26,6 +26,27 @@ def test_cells_are_valid_and_survive_storage(name, profile):
     assert ClaimRecord.parse(json.loads(json.dumps(record.describe(), allow_nan=False))) == record
     for cell in record.cells.values():
         check_cell(cell)
+
+
+@pytest.mark.parametrize(
+    ("learner", "problem", "fits", "too_many"),
+    [
+        # A cubic has 4,960 monomials in 29 dimensions, and 5,456 in 30.
+        ("l1-polynomial", "halfspace", 29, 30),
+        ("l1-repeated", "halfspace", 29, 30),
+        ("localization-polynomial", "halfspace", 29, 30),
+        ("ptas", "halfspace", 5, 200),
+        ("three-term-search", "conjunction", 64, 65),
+        ("three-cnf", "conjunction", 100, 200),
+        ("decision-list", "conjunction", 100, 2000),
+    ],
+)
+def test_too_many_columns_are_refused_before_a_run_starts(learner, problem, fits, too_many):
+    settings = {"k": 2} if learner == "decision-list" else {}
+    cell = Cell(learner, {"problem": problem, "d": fits}, 1, n=10, settings=settings)
+    check_cell(cell)
+    with pytest.raises(TooLargeError):
+        check_cell(cell.but(d=too_many))
 
 
 @each_claim

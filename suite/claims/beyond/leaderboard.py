@@ -43,10 +43,13 @@ class Entrant(NamedTuple):
     quick: bool = False
     mapped: bool = False
     label: str = ""
+    largest_d: int = HIGH_DIMENSION
 
     def enters(self, given: Problem, profile: Profile) -> bool:
         suited = (
-            load_noise(given["noise"]).family in self.noises and given["marginal"] in self.marginals
+            load_noise(given["noise"]).family in self.noises
+            and given["marginal"] in self.marginals
+            and given["d"] <= self.largest_d
         )
         available = self.learner not in OPTIONAL_LEARNERS or is_installed(self.learner)
         return suited and available and profile.pick(self.quick, True)
@@ -83,7 +86,10 @@ ENTRANTS = [
     Entrant("cleanlab", quick=True),
     Entrant("hinge"),
     Entrant("active-perceptron", 16, (*NOISELESS, *MASSART), ("gaussian",), quick=True),
-    Entrant("localization-polynomial", 32, MASSART, ("gaussian", "cube", "laplace")),
+    # In the high dimension its cubic would have 23,426 monomials, which it refuses.
+    Entrant(
+        "localization-polynomial", 32, MASSART, ("gaussian", "cube", "laplace"), largest_d=DIMENSION
+    ),
     Entrant("filtertron", 8, MASSART),
     Entrant("bfkv", 8, (Family.RANDOM,)),
     Entrant("l1-polynomial", 8, (Family.ADVERSARIAL,)),

@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from suite.arrays import Signs
 from suite.learners.boolean.base import RuleLearner, by_label, smoothed_share
-from suite.learners.boolean.terms import all_terms, covered, truth_table
+from suite.learners.boolean.terms import all_terms, covered, require_few_terms, truth_table
 from suite.learners.boolean.terms_kernel import widest_pure
 from suite.learners.rows import Rows
 
@@ -51,6 +51,9 @@ class DecisionList(RuleLearner):
     def check_parameters(self) -> None:
         super().check_parameters()
         self._require_count("k")
+
+    def check_columns(self, d: int) -> None:
+        require_few_terms(d, int(self.k))
 
     def rules(self) -> list[tuple[str, Any]]:
         """List the rules that were learnt, in the order in which they apply.

@@ -52,11 +52,14 @@ class ThreeTermSearch(RuleLearner):
         super().check_parameters()
         self._require_count("max_steps")
 
-    def _fit(self, X: Rows, y: Signs) -> None:
-        if X.shape[1] > MAX_FEATURES:
+    def check_columns(self, d: int) -> None:
+        if d > MAX_FEATURES:
             raise TooLargeError(
                 f"ThreeTermSearch takes {MAX_FEATURES} features at most; ThreeTermDNF takes more"
             )
+
+    def _fit(self, X: Rows, y: Signs) -> None:
+        self.check_columns(X.shape[1])
         words = pack(dense(X))[:, 0]
         tested, values = np.zeros(3, dtype=np.uint64), np.zeros(3, dtype=np.uint64)
         budget = min(self.max_steps, 2**62)

@@ -7,7 +7,7 @@ import numpy as np
 
 from suite.arrays import Array, Signs
 from suite.learners.boolean.base import RuleLearner, by_label, positive_rows, smoothed_share
-from suite.learners.boolean.terms import all_terms, covered, truth_table
+from suite.learners.boolean.terms import all_terms, covered, require_few_terms, truth_table
 from suite.learners.boolean.terms_kernel import counts
 from suite.learners.rows import Rows
 
@@ -21,6 +21,9 @@ class Elimination(RuleLearner):
 
     _literals: ClassVar[int]
     _hypothesis: ClassVar[str]
+
+    def check_columns(self, d: int) -> None:
+        require_few_terms(d, self._literals)
 
     def _fit(self, X: Rows, y: Signs) -> None:
         terms, table = all_terms(X.shape[1], self._literals), truth_table(X)

@@ -19,9 +19,8 @@ MAX_TERMS = 2**22
 _ROWS_AT_ONCE = 512
 
 
-@lru_cache(maxsize=2)
-def all_terms(n: int, k: int) -> Array:
-    """Every term of at most k literals over n features, the shortest first."""
+def require_few_terms(n: int, k: int) -> None:
+    """Refuse n features if they have too many terms of at most k literals."""
     k = min(k, n)
     if any(
         count > MAX_TERMS
@@ -30,6 +29,13 @@ def all_terms(n: int, k: int) -> Array:
         raise TooLargeError(
             f"{n:,} features have more than {MAX_TERMS:,} terms of up to {k} literals, the limit"
         )
+
+
+@lru_cache(maxsize=2)
+def all_terms(n: int, k: int) -> Array:
+    """Every term of at most k literals over n features, the shortest first."""
+    require_few_terms(n, k)
+    k = min(k, n)
     blocks = [np.zeros((1, k), dtype=np.int32)]
     for length in range(1, k + 1):
         features = np.array(list(itertools.combinations(range(n), length)), dtype=np.int32)

@@ -5,7 +5,7 @@ import numpy as np
 from suite.arrays import Floats, Signs
 from suite.learners.base import BinaryLearner
 from suite.solvers.l1_regression import l1_regression
-from suite.solvers.polynomials import PolynomialBasis
+from suite.solvers.polynomials import PolynomialBasis, count_monomials
 from suite.solvers.threshold import best_threshold
 
 # Fitted values that agree to this many decimals differ by the solver's round-off, which no
@@ -44,6 +44,9 @@ class L1PolynomialRegression(BinaryLearner):
     def check_parameters(self) -> None:
         self._require_count("degree")
         self._require_choice("solver", ("fast", "reference"))
+
+    def check_columns(self, d: int) -> None:
+        count_monomials(d, int(self.degree))
 
     def _fit(self, X: Floats, y: Signs) -> None:
         self.basis_ = PolynomialBasis(X, int(self.degree))

@@ -6,6 +6,7 @@ from typing import Any
 
 from suite.learners.halfspaces.l1_polynomial import L1PolynomialRegression
 from suite.learners.halfspaces.validated import Draw, ValidatedLearner
+from suite.solvers.polynomials import count_monomials
 
 
 class RepeatedL1Regression(ValidatedLearner):
@@ -61,6 +62,9 @@ class RepeatedL1Regression(ValidatedLearner):
     def check_parameters(self) -> None:
         super().check_parameters()
         self._require_count("degree")
+
+    def check_columns(self, d: int) -> None:
+        count_monomials(d, int(self.degree))
 
     def _runs_needed(self, n: int) -> float:
         return math.log(2 / self.delta) / self.epsilon

@@ -61,8 +61,11 @@ class PolynomialLocalization(Localization):
         super().check_parameters()
         self._require_count("degree")
 
+    def check_columns(self, d: int) -> None:
+        count_monomials(d, int(self.degree))
+
     def _start(self, oracle: Oracle, n: int) -> Floats:
-        count_monomials(oracle.d, self.degree)
+        self.check_columns(oracle.d)
         return super()._start(oracle, n)
 
     def _band_step(self, batch: Batch, current: Round, oracle: Oracle) -> Floats:

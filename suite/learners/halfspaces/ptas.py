@@ -73,6 +73,9 @@ class StripPolynomial(BinaryLearner):
         self._require_choice("fit_intercept", (True, False))
         self._require_noise_rate()
 
+    def check_columns(self, d: int) -> None:
+        count_monomials(d, int(self.degree))
+
     def fit_oracle(self, oracle: Oracle, n: int) -> Self:
         """Learn from an oracle.
 
@@ -109,7 +112,7 @@ class StripPolynomial(BinaryLearner):
             self._fit_strip(X[inside], y[inside])
 
     def _localization(self, d: int) -> Localization:
-        count_monomials(d, int(self.degree))  # Refuses before any work is done.
+        self.check_columns(d)  # Refuses before any work is done.
         return Localization(max(self.nu, self.epsilon), fit_intercept=self.fit_intercept)
 
     def _guess_opt(self, X: Floats, y: Signs) -> float:
