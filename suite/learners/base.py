@@ -26,9 +26,6 @@ class Learner(ClassifierMixin, BaseEstimator):
     def check_parameters(self) -> None:
         """Raise InputError if a parameter is out of range. Fitting does this first."""
 
-    def check_columns(self, d: int) -> None:
-        """Raise TooLargeError if d columns are too many. A run asks this before it starts."""
-
     def _require_choice(self, parameter: str, choices: Collection[Any]) -> None:
         self._require(
             parameter, getattr(self, parameter) in list(choices), f"one of {list(choices)}"

@@ -12,6 +12,7 @@ from suite.measure.learners import build_learner
 from suite.measure.search import Search
 from suite.measure.trial import Trial, trial_function
 from suite.problems.base import OnlineProblem, Row
+from suite.problems.streams import Streams
 from suite.results.cell import Cell
 from suite.usercode import is_outside
 
@@ -29,13 +30,15 @@ def check_cell(cell: Cell) -> None:
     learner = build_learner(cell, 0, {})
     if hasattr(learner, "check_parameters"):
         learner.check_parameters()
-    if not (cell.trial or is_outside(cell.learner)) and "d" in cell.problem:
-        learner.check_columns(cell.problem["d"])
     if isinstance(cell.problem, OnlineProblem) and not hasattr(learner, "partial_fit"):
         raise InputError(
             f"{display_name(cell.learner)} cannot learn from a stream: it has no partial_fit(X, "
             "y, classes)"
         )
+    # A built-in learner has this method if it can take only so many columns.
+    if not (cell.trial or is_outside(cell.learner)) and hasattr(learner, "check_columns"):
+        instance = cell.problem.hardest_for(cell.epsilon).instance(Streams(0))
+        learner.check_columns(instance.oracle().d)
 
 
 def run_trials(cell: Cell, seed: int, n: int, indices: Sequence[int]) -> list[Row]:

@@ -49,6 +49,10 @@ def test_too_many_columns_are_refused_before_a_run_starts(learner, problem, fits
         check_cell(cell.but(d=too_many))
 
 
+def test_a_d_that_counts_no_columns_is_not_refused():
+    check_cell(Cell("l1-polynomial", {"problem": "small-set", "d": 100}, 1, n=10))
+
+
 @each_claim
 def test_text_is_complete_and_typesets(name):
     record = find_claims([name])[0].record(Profile.FULL)
