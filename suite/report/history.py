@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import pandas as pd
-import seaborn as sns
 
 from suite.report.marks import Mark, path, stacked
 from suite.report.picture import draw_picture
@@ -16,10 +15,14 @@ from suite.report.style import (
     series_style,
 )
 from suite.report.ticks import label_log_axis
-from suite.wording import literal
+from suite.wording import literal, wrapped
 
 _COLUMNS = 3
 _MOST_LABELS = 8
+# As many as there are colours. The other cells are drawn in grey.
+_MOST_NAMED = 10
+_UNNAMED = {"color": "0.8", "linewidth": 0.6, "zorder": 1}
+_CHARACTERS_PER_INCH = 13
 
 
 def history_figures(history: pd.DataFrame) -> Iterator[FigureBlock]:
@@ -38,11 +41,12 @@ def _sweep_figure(sweep: str, table: pd.DataFrame, commits: list[str]) -> Figure
     )
     columns, rows = min(len(names), _COLUMNS), -(-len(names) // _COLUMNS)
     figure = new_figure(max(PANEL_WIDTH * columns, 4.8), 2.8 * rows)
-    colours = sns.color_palette("colorblind" if len(cells) <= 10 else "husl", len(cells))
     labelled = range(len(commits) - 1, -1, -len(commits) // _MOST_LABELS)
-    looks = {
-        cell: series_style(index) | {"color": colours[index], "markersize": 4, "linewidth": 1.2}
-        for index, cell in enumerate(cells)
+    movers = _by_movement(table)[:_MOST_NAMED]
+    named = [cell for cell in cells if cell in movers]
+    looks = dict.fromkeys(cells, _UNNAMED) | {
+        cell: series_style(index) | {"markersize": 4, "linewidth": 1.2}
+        for index, cell in enumerate(named)
     }
     legend: Legend = {}
     tables = {}
@@ -65,12 +69,26 @@ def _sweep_figure(sweep: str, table: pd.DataFrame, commits: list[str]) -> Figure
             labelled, [literal(commits[i][:8]) for i in labelled], rotation=45, ha="right"
         )
         ax.set(xlabel="commit", ylabel=literal(name))
-    add_legend(figure, legend)
+    width = int(_CHARACTERS_PER_INCH * figure.get_figwidth())
+    keys = [literal(cell) for cell in named if literal(cell) in legend]
+    add_legend(figure, {"\n".join(wrapped(key, width)): legend[key] for key in keys})
     dates = table["date"].str[:10]
     span = dates.iloc[0] if dates.nunique() == 1 else f"{dates.iloc[0]} to {dates.iloc[-1]}"
-    return FigureBlock(
-        figure,
-        stacked(tables),
-        literal(f"{sweep}, at {len(commits)} commits ({span}), oldest first."),
-        finding="A line that steps up shows a commit that made something worse.",
-    )
+    caption = f"{sweep}, at {len(commits)} commits ({span}), oldest first."
+    if len(named) < len(cells):
+        caption += f" Of its {len(cells)} cells, the {len(named)} that moved most are named."
+    finding = "Counts and errors repeat exactly, so a step in one comes from a change to the code."
+    if any(name.endswith("(s)") for name in names):
+        finding += " Times also move with the state of the machine."
+    return FigureBlock(figure, stacked(tables), literal(caption), finding=finding)
+
+
+def _by_movement(table: pd.DataFrame) -> list[str]:
+    """The cells, those that changed most first. Any exact figure outranks time and memory."""
+    values = table.groupby(["cell", "figure"], sort=False)["value"]
+    moves = ((values.max() - values.min()) / values.max().abs()).fillna(0)
+    # A benchmark that fails at only some commits has changed as much as any can.
+    moves = moves.mask(values.count().between(1, values.size() - 1), 1.0)
+    is_exact = ~moves.index.get_level_values("figure").str.endswith(("(s)", "(MB)"))
+    largest = pd.DataFrame({"exact": moves * is_exact, "any": moves}).groupby("cell", sort=False)
+    return list(largest.max().sort_values(["exact", "any"], ascending=False).index)

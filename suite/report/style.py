@@ -105,9 +105,10 @@ def add_legend(figure: Figure, entries: Legend) -> None:
     """One legend under the panels, with as many columns as fit. The figure grows to hold it."""
     if not entries:
         return
-    longest = max(len(label) / (1.7 if "$" in label else 1) for label in entries)
+    lines = [line for label in entries for line in label.split("\n")]
+    longest = max(len(line) / (1.7 if "$" in line else 1) for line in lines)
     columns = max(1, min(len(entries), int(figure.get_figwidth() / (0.6 + 0.062 * longest))))
-    figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(entries) // columns))
+    figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(lines) // columns))
     figure.legend(
         list(entries.values()),
         list(entries),
