@@ -1,3 +1,4 @@
+import math
 from typing import NamedTuple
 
 from suite.catalog import MARGINALS
@@ -43,7 +44,7 @@ class Entrant(NamedTuple):
     quick: bool = False
     mapped: bool = False
     label: str = ""
-    largest_d: int = HIGH_DIMENSION
+    largest_d: float = math.inf
 
     def enters(self, given: Problem, profile: Profile) -> bool:
         suited = (
