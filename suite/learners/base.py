@@ -60,6 +60,20 @@ class Learner(ClassifierMixin, BaseEstimator):
             )
 
 
+class ColumnLimit(ABC):
+    """A learner that may be unable to take a wide table."""
+
+    @abstractmethod
+    def check_columns(self, d: int) -> None:
+        """Raise InputError if it cannot take so many columns. A run asks before it measures.
+
+        Parameters
+        ----------
+        d
+            The table would have this many columns.
+        """
+
+
 class BinaryLearner(Learner, ABC):
     """A learner of two classes.
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from suite.arrays import Array, Floats, Signs
 from suite.learners.base import BinaryLearner
-from suite.learners.wrapped import Wrapped, answers
+from suite.learners.wrapped import InnerColumnLimit, Wrapped, answers
 
 
-class SubsampleVote(BinaryLearner):
+class SubsampleVote(InnerColumnLimit, BinaryLearner):
     """The majority of copies of a learner, each fitted to some of the rows. A tie is negative."""
 
     estimator: Any

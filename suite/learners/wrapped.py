@@ -10,7 +10,7 @@ from sklearn.base import clone
 from suite.arrays import Array, Floats, Signs, signs
 from suite.catalog import LEARNERS
 from suite.errors import InputError, require_memory
-from suite.learners.base import BinaryLearner
+from suite.learners.base import BinaryLearner, ColumnLimit
 from suite.oracle import Band, Oracle, Sample
 
 
@@ -48,7 +48,20 @@ class Wrapped:
         return learner
 
 
-class WrappingLearner(BinaryLearner):
+class InnerColumnLimit(ColumnLimit):
+    """Hands every column to the learner `estimator`, and so shares its limit."""
+
+    estimator: Any
+
+    def check_columns(self, d: int) -> None:
+        inner = self.estimator
+        if isinstance(inner, str) and inner in LEARNERS.entries:
+            inner = LEARNERS.load(inner)()
+        if isinstance(inner, ColumnLimit):
+            inner.check_columns(d)
+
+
+class WrappingLearner(InnerColumnLimit, BinaryLearner):
     """Draws examples from an oracle for a learner inside it, which sees the labels -1 and +1.
 
     `fit` draws from the given rows with replacement, so its guarantee is about the error on those

@@ -6,11 +6,13 @@ from contextlib import suppress
 
 import pytest
 
+from suite.catalog import LEARNERS
 from suite.claims import Cell, Profile
 from suite.claims.registry import claim_files, find_claims
 from suite.claims.substitution import Substitute
 from suite.errors import InputError, TooLargeError
 from suite.measure.cells import check_cell
+from suite.measure.learners import parameter_names
 from suite.report.typeset import Typesetter
 from suite.results.records import ClaimRecord
 from suite.tracking.sweeps import cells_file
@@ -39,14 +41,29 @@ def test_cells_are_valid_and_survive_storage(name, profile):
         ("three-term-search", "conjunction", 64, 65),
         ("three-cnf", "conjunction", 100, 200),
         ("decision-list", "conjunction", 100, 2000),
+        ("bagging", "halfspace", 29, 30),
     ],
 )
 def test_too_many_columns_are_refused_before_a_run_starts(learner, problem, fits, too_many):
-    settings = {"k": 2} if learner == "decision-list" else {}
+    settings = {"decision-list": {"k": 2}, "bagging": {"estimator": "l1-polynomial"}}.get(
+        learner, {}
+    )
     cell = Cell(learner, {"problem": problem, "d": fits}, 1, n=10, settings=settings)
     check_cell(cell)
     with pytest.raises(TooLargeError):
         check_cell(cell.but(d=too_many))
+
+
+@pytest.mark.parametrize(
+    "learner", [name for name in LEARNERS.entries if "estimator" in parameter_names(name)]
+)
+def test_a_learner_around_another_shares_its_limit_on_columns(learner):
+    around = LEARNERS.load(learner)
+    for inner in ("l1-polynomial", LEARNERS.load("bagging")("l1-polynomial")):
+        around(estimator=inner).check_columns(29)
+        with pytest.raises(TooLargeError):
+            around(estimator=inner).check_columns(30)
+    around(estimator="perceptron").check_columns(10_000)
 
 
 def test_a_d_that_counts_no_columns_is_not_refused():

@@ -6,13 +6,14 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from suite.arrays import Signs
+from suite.learners.base import ColumnLimit
 from suite.learners.boolean.base import RuleLearner, by_label, smoothed_share
 from suite.learners.boolean.terms import all_terms, covered, require_few_terms, truth_table
 from suite.learners.boolean.terms_kernel import widest_pure
 from suite.learners.rows import Rows
 
 
-class DecisionList(RuleLearner):
+class DecisionList(ColumnLimit, RuleLearner):
     """Rivest's greedy learner of decision lists whose rules test at most k bits.
 
     It adds a rule whose term is true on some of the remaining rows, all of one label, and removes

@@ -4,6 +4,7 @@ import numpy as np
 
 from suite.arrays import Array, Signs
 from suite.errors import SolverError, TooLargeError
+from suite.learners.base import ColumnLimit
 from suite.learners.boolean.base import RuleLearner, by_label
 from suite.learners.boolean.dnf_search_kernel import search
 from suite.learners.boolean.elimination import greedy_cover
@@ -13,7 +14,7 @@ from suite.learners.rows import Rows
 MAX_FEATURES = 64
 
 
-class ThreeTermSearch(RuleLearner):
+class ThreeTermSearch(ColumnLimit, RuleLearner):
     """An OR of at most three terms that fits every row, by backtracking.
 
     Exponential time in the worst case.

@@ -6,13 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from suite.arrays import Array, Signs
+from suite.learners.base import ColumnLimit
 from suite.learners.boolean.base import RuleLearner, by_label, positive_rows, smoothed_share
 from suite.learners.boolean.terms import all_terms, covered, require_few_terms, truth_table
 from suite.learners.boolean.terms_kernel import counts
 from suite.learners.rows import Rows
 
 
-class Elimination(RuleLearner):
+class Elimination(ColumnLimit, RuleLearner):
     """Starts with every short clause, and deletes those that are false on a positive row.
 
     A clause is kept as its negation, a term that outputs 0. "best-effort" instead adds clauses one

@@ -19,13 +19,13 @@ from suite.arrays import Array, Floats
 from suite.errors import InputError
 from suite.learners.base import Learner
 from suite.learners.boosting.stump import Stump, StumpSearch
-from suite.learners.wrapped import Wrapped
+from suite.learners.wrapped import InnerColumnLimit, Wrapped
 
 # An advantage over guessing that is below this is round-off.
 _NO_ADVANTAGE = 1e-12
 
 
-class AdaBoost(Learner):
+class AdaBoost(InnerColumnLimit, Learner):
     """A weighted vote of weak hypotheses, each fitted with more weight on earlier mistakes.
 
     A hypothesis of weighted error e among K classes gets the weight ½ ln((K - 1)(1 - e)/e).

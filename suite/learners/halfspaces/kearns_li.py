@@ -13,9 +13,10 @@ from suite.catalog import LEARNERS
 from suite.errors import InconsistentDataError
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.learners.halfspaces.validated import Draw, ValidatedLearner
+from suite.learners.wrapped import InnerColumnLimit
 
 
-class KearnsLi(ValidatedLearner):
+class KearnsLi(InnerColumnLimit, ValidatedLearner):
     """Calls a noiseless learner on many small samples, hoping that one is clean, and validates.
 
     `estimator` is a classifier, or the name of a built-in one, which is then given `fit_intercept`.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from suite.arrays import Floats, Signs
-from suite.learners.base import BinaryLearner
+from suite.learners.base import BinaryLearner, ColumnLimit
 from suite.solvers.l1_regression import l1_regression
 from suite.solvers.polynomials import PolynomialBasis, count_monomials
 from suite.solvers.threshold import best_threshold
@@ -13,7 +13,7 @@ from suite.solvers.threshold import best_threshold
 _DECIMALS = 5
 
 
-class L1PolynomialRegression(BinaryLearner):
+class L1PolynomialRegression(ColumnLimit, BinaryLearner):
     """Fits the polynomial p with the least mean of |p(x) - y|, and thresholds it.
 
     The threshold lies in (-1, 1), halfway between two fitted values. If no such threshold beats a

@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from suite.learners.base import ColumnLimit
 from suite.learners.halfspaces.l1_polynomial import L1PolynomialRegression
 from suite.learners.halfspaces.validated import Draw, ValidatedLearner
 from suite.solvers.polynomials import count_monomials
 
 
-class RepeatedL1Regression(ValidatedLearner):
+class RepeatedL1Regression(ColumnLimit, ValidatedLearner):
     """Repeats L1 polynomial regression and validates, which makes a low error likely.
 
     The chapter gives orders only. There are ln(2/delta)/epsilon runs unless `runs` says otherwise,

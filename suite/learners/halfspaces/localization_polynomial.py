@@ -3,13 +3,14 @@
 import numpy as np
 
 from suite.arrays import Floats
+from suite.learners.base import ColumnLimit
 from suite.learners.halfspaces.l1_polynomial import L1PolynomialRegression
 from suite.learners.halfspaces.localization import Localization, Round
 from suite.oracle import Batch, Oracle
 from suite.solvers.polynomials import count_monomials
 
 
-class PolynomialLocalization(Localization):
+class PolynomialLocalization(ColumnLimit, Localization):
     """Localization that relabels each band by a polynomial before minimising hinge loss.
 
     Each round fits L1 polynomial regression to n labelled points of the band, draws n more without

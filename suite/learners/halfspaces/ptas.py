@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from suite.arrays import Floats, Signs, signs
-from suite.learners.base import BinaryLearner
+from suite.learners.base import BinaryLearner, ColumnLimit
 from suite.learners.halfspaces.l1_polynomial import L1PolynomialRegression
 from suite.learners.halfspaces.localization import Localization
 from suite.oracle import Band, Oracle
@@ -16,7 +16,7 @@ from suite.solvers.polynomials import count_monomials
 _HELD_OUT_EVERY = 4
 
 
-class StripPolynomial(BinaryLearner):
+class StripPolynomial(ColumnLimit, BinaryLearner):
     """Localization's halfspace, overruled by an L1 polynomial in a strip around its boundary.
 
     nu is a guess at opt. Localization stops at that accuracy, and the strip reaches strip_ratio ·
