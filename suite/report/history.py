@@ -15,6 +15,7 @@ from suite.report.style import (
     series_style,
 )
 from suite.report.ticks import label_log_axis
+from suite.results.store import MEMORY, TIME
 from suite.wording import literal, wrapped
 
 _COLUMNS = 3
@@ -36,9 +37,7 @@ def history_figures(history: pd.DataFrame) -> Iterator[FigureBlock]:
 def _sweep_figure(sweep: str, table: pd.DataFrame, commits: list[str]) -> FigureBlock:
     cells = list(table["cell"].unique())
     # Costs first, then time, then memory.
-    names = sorted(
-        table["figure"].unique(), key=lambda name: (name.endswith("(MB)"), name.endswith("(s)"))
-    )
+    names = sorted(table["figure"].unique(), key=lambda name: (name == MEMORY, name == TIME))
     columns, rows = min(len(names), _COLUMNS), -(-len(names) // _COLUMNS)
     figure = new_figure(max(PANEL_WIDTH * columns, 4.8), 2.8 * rows)
     labelled = range(len(commits) - 1, -1, -len(commits) // _MOST_LABELS)
@@ -78,7 +77,7 @@ def _sweep_figure(sweep: str, table: pd.DataFrame, commits: list[str]) -> Figure
     if len(named) < len(cells):
         caption += f" Of its {len(cells)} cells, the {len(named)} that moved most are named."
     finding = "Counts and errors repeat exactly, so a step in one comes from a change to the code."
-    if any(name.endswith("(s)") for name in names):
+    if TIME in names:
         finding += " Times also move with the state of the machine."
     return FigureBlock(figure, stacked(tables), literal(caption), finding=finding)
 
@@ -89,6 +88,6 @@ def _by_movement(table: pd.DataFrame) -> list[str]:
     moves = ((values.max() - values.min()) / values.max().abs()).fillna(0)
     # A benchmark that fails at only some commits has changed as much as any can.
     moves = moves.mask(values.count().between(1, values.size() - 1), 1.0)
-    is_exact = ~moves.index.get_level_values("figure").str.endswith(("(s)", "(MB)"))
+    is_exact = ~moves.index.get_level_values("figure").isin([TIME, MEMORY])
     largest = pd.DataFrame({"exact": moves * is_exact, "any": moves}).groupby("cell", sort=False)
     return list(largest.max().sort_values(["exact", "any"], ascending=False).index)

@@ -33,13 +33,15 @@ _IN_WORDS = {
     "claims": "claim",
 }
 _LOCK = ".lock"
+# The figures that do not repeat exactly.
+TIME, MEMORY = "fit time (s)", "peak memory (MB)"
 TIMINGS = {
     "claim": str,
     "sweep": str,
     "cell": str,
     "n": int,
-    "fit time (s)": float,
-    "peak memory (MB)": float,
+    TIME: float,
+    MEMORY: float,
 }
 HISTORY = {
     "commit": str,

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from suite.analysis.regressions.resources import MEMORY, TIME
 from suite.errors import InputError
 from suite.results.cell import Cell
+from suite.results.store import MEMORY, TIME
 
 # For each benchmark of a resource, the figure's name and its unit in asv's own.
 RESOURCES = {"time_fit": (TIME, 1.0), "peakmem_trial": (MEMORY, 1e6)}

@@ -17,11 +17,11 @@ from suite.analysis.regressions.findings import (
     Pair,
     RunComparison,
 )
-from suite.analysis.regressions.resources import TIME, confirm_growth
+from suite.analysis.regressions.resources import confirm_growth
 from suite.analysis.regressions.runs import ComparedRun, compare, learner_of
 from suite.catalog import unknown_name
 from suite.errors import InputError
-from suite.results.store import Run
+from suite.results.store import TIME, Run
 from suite.tracking.asv_results import RESOURCES, Result
 from suite.tracking.asv_runs import Asv, CommitResults
 from suite.tracking.commits import resolve, sweeps_at

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from suite.analysis.regressions.findings import BROKEN, NOTE, Finding, Pair
-from suite.analysis.regressions.resources import TIME, confirm_growth
+from suite.analysis.regressions.resources import confirm_growth
 from suite.analysis.regressions.runs import learner_of
 from suite.measure.cells import one_thread
 from suite.measure.clock import processor_seconds
@@ -17,6 +17,7 @@ from suite.measure.trial import Result, Trial
 from suite.measure.workers import blaming, outside_references
 from suite.processes.worker import Task, UnfinishedCall, Worker
 from suite.results.cell import Cell
+from suite.results.store import TIME
 from suite.tracking.checkouts import Checkout
 from suite.tracking.side_by_side import in_turns, share_one_core
 from suite.tracking.stopwatch import fastest

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from suite.analysis.regressions.resources import TIME
 from suite.claims import Cell, problem
 from suite.processes.worker import Worker
+from suite.results.store import TIME
 from suite.tracking import learner_gate, learner_timing
 from tests.tracking.scratch import Scratch
 from tests.tracking.test_checkouts import contents

@@ -6,8 +6,8 @@ A machine's noise is not in the trials, so these go by fixed factors.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from suite.analysis.regressions.findings import WORSE, Finding, Pair
+from suite.results.store import MEMORY, TIME
 
-TIME, MEMORY = "fit time (s)", "peak memory (MB)"
 # The factor, and the least difference that counts.
 _LIMITS = {TIME: (1.5, 5e-6), MEMORY: (1.1, 10.0)}
 # A machine's own swings can hide much of a slowdown, so a smaller one already earns a second look.

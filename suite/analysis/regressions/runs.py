@@ -29,13 +29,13 @@ from suite.analysis.regressions.findings import (
     Pair,
     RunComparison,
 )
-from suite.analysis.regressions.resources import MEMORY, TIME, growth_findings, has_grown
+from suite.analysis.regressions.resources import growth_findings, has_grown
 from suite.analysis.regressions.turns import Difference, RowsOf, VerdictPair, judge_turns, verdicts
 from suite.errors import InputError
 from suite.plain import digest
 from suite.results.cell import Cell, describe_value
 from suite.results.records import ClaimRecord
-from suite.results.store import Run
+from suite.results.store import MEMORY, TIME, Run
 
 # A cell with no twin in the other run is paired with one that differs only in these, tried in this
 # order.
