@@ -97,7 +97,7 @@ def reuse_in_words(reused: int, measured: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Such as "1 check" and "2 checks"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def capitalised(text: str) -> str:

@@ -111,7 +111,7 @@ class ClaimStatus(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Takeaway:
     """A sentence about the run, and what it rests on in each claim that it concerns."""
 
     text: str
@@ -173,12 +173,12 @@ def summary(rows: Iterable[Row]) -> str:
     return f"{counted(counts.total(), 'claim')} judged: {'; '.join(parts)}." if counts else ""
 
 
-def findings(rows: Sequence[Row]) -> list[Finding]:
+def findings(rows: Sequence[Row]) -> list[Takeaway]:
     """What a reader should know of the run, the surprises first."""
     judged, timings = deciding(rows), [row for row in rows if row["timing"]]
     failed = [row for row in rows if row["every_trial_failed"] and row["kind"] != Kind.EXHIBIT]
     found = [
-        Finding(_ALL_FAILED.format(literal(series)), status=ClaimStatus.AGAINST)
+        Takeaway(_ALL_FAILED.format(literal(series)), status=ClaimStatus.AGAINST)
         for series in dict.fromkeys(row["series"] for row in failed)
     ]
 
@@ -189,7 +189,7 @@ def findings(rows: Sequence[Row]) -> list[Finding]:
         status: ClaimStatus | None = None,
     ) -> None:
         if claims := grouped(some, itemgetter("claim")):
-            found.append(Finding(text, {k: describe(own) for k, own in claims.items()}, status))
+            found.append(Takeaway(text, {k: describe(own) for k, own in claims.items()}, status))
 
     for status, text in _EXPLAINED.items():
         concerned = [row for row in judged if row_status(row) is status]
@@ -267,7 +267,7 @@ def _subjects(rows: Sequence[Row]) -> str:
     return listed(dict.fromkeys(map(subject, rows)))
 
 
-def _foils(rows: Sequence[Row]) -> list[Finding]:
+def _foils(rows: Sequence[Row]) -> list[Takeaway]:
     checks = by_check(rows)
     failing = sum(all(row["verdict"] == Verdict.VIOLATED for row in some) for some in checks)
     text = (
@@ -276,4 +276,4 @@ def _foils(rows: Sequence[Row]) -> list[Finding]:
     )
     if same := sum(some[0]["same_trials"] for some in checks):
         text += f" In {same}, only the formula is wrong, which tests the sweep and not the learner."
-    return [Finding(text)] if checks else []
+    return [Takeaway(text)] if checks else []

@@ -60,15 +60,14 @@ class Attack(Results):
         """Draw the noise that was found, with the learner's boundary."""
         return self.figures()[0]
 
-    def _shown(self) -> tuple[pd.DataFrame, list["Figure"]]:
-        return pd.DataFrame([self.findings.describe()]), self.figures()
+    def _summary(self) -> pd.DataFrame:
+        return pd.DataFrame([self.findings.describe()])
 
-    def figures(self) -> list["Figure"]:
+    def _figures(self, most: int | None = None) -> list["Figure"]:
         from suite.report.attack import picture
-        from suite.report.style import theme
+        from suite.report.style import figures_of
 
-        with theme():
-            return [block.figure for block in picture(self.findings.picture)]
+        return figures_of(picture(self.findings.picture))
 
 
 def attack(

@@ -149,7 +149,7 @@ def planned_grid(
     _require_quantity(quantity, next(iter(cells.values())))
     remarks = dict.fromkeys(text for cell in cells.values() for text in remarks_on(cell.problem))
     axes = [one.axis for one in lists.swept]
-    return Grid("sweep", axes, list(points.values()), cells, quantity, remarks=list(remarks))
+    return Grid("sweep", axes, list(points.values()), quantity, cells=cells, remarks=list(remarks))
 
 
 def _cells(

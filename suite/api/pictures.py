@@ -41,10 +41,9 @@ class Picture:
     def figures(self) -> list["Figure"]:
         """Draw that, and then the rounds of each learner that has any."""
         from suite.report.plane import pictures
-        from suite.report.style import theme
+        from suite.report.style import figures_of
 
-        with theme():
-            return [block.figure for block in pictures(self.rows)]
+        return figures_of(pictures(self.rows))
 
     def save(self, out: str | Path | None = None) -> dict[Path, str]:
         """Write each figure as PDF, SVG, PNG and CSV, and return the PDFs with their captions.

@@ -1,10 +1,10 @@
 """Claims measured into a folder, and any stored run as data frames and figures."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -84,23 +84,18 @@ class Results(Run):
 
     def figures(self) -> list["Figure"]:
         """Draw every figure of the report, in its order."""
-        from suite.report.style import theme
+        return self._figures()
 
-        with theme():
-            return list(self._figures())
-
-    def _figures(self) -> Iterator["Figure"]:
+    def _figures(self, most: int | None = None) -> list["Figure"]:
         from suite.report.claim_page import blocks
         from suite.report.grid_page import grid_blocks
-        from suite.report.style import FigureBlock
+        from suite.report.style import figures_of
 
         grids = (
             grid_blocks(grid, grid_table(grid, self.rows_if_measured), [])
             for grid in self.study.grids
         )
-        for block in chain(*grids, *map(blocks, self.outcomes.values())):
-            if isinstance(block, FigureBlock):
-                yield block.figure
+        return figures_of(chain(*grids, *map(blocks, self.outcomes.values())), most)
 
     def report(self) -> Path:
         """Write the report into the run's folder, and return the page to open."""
@@ -109,17 +104,15 @@ class Results(Run):
         self.require_rows()
         return write_report(self).page
 
-    def _shown(self) -> tuple[pd.DataFrame, list["Figure"]]:
-        """What stands for it in a notebook."""
+    def _summary(self) -> pd.DataFrame:
+        """What stands for it in a notebook, with its first figure."""
         columns = ["claim", "series", "quantity", "axis", "exponent", "stated_exponent", "verdict"]
-        return self.verdicts.reindex(columns=columns), list(islice(self._figures(), 1))
+        return self.verdicts.reindex(columns=columns)
 
     def _repr_html_(self) -> str:
         from suite.report.assets import in_a_notebook
-        from suite.report.style import theme
 
-        with theme():
-            return in_a_notebook(*self._shown())
+        return in_a_notebook(self._summary(), self._figures(1))
 
 
 def run(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -162,8 +161,8 @@ class Sweep(Results):
             return f"{latex_text(text)} {typed}"
         return f"{text} {command}".strip()
 
-    def _shown(self) -> tuple[pd.DataFrame, list["Figure"]]:
-        return self._written(None, points=False), list(islice(self._figures(), 1))
+    def _summary(self) -> pd.DataFrame:
+        return self._written(None, points=False)
 
 
 def sweep(

@@ -60,7 +60,7 @@ class Claim:
         under_test: The learners that `run --learner` replaces. By default they are those of the
             first check that has a verdict.
         section: The heading under which the report lists it.
-        order: Not used: claims come in the order in which they are defined.
+        order: Claims with a lower number come first. Equal ones stay in the order given.
     """
 
     name: str

@@ -79,7 +79,7 @@ def opened_claims(asked: Sequence[str | Path | Claim]) -> Iterator[tuple[list[Cl
         taken = [claim.name for claim in claims]
         if twice := [name for name in taken if taken.count(name) > 1]:
             raise InputError(f"two claims are named {twice[0]!r}; rename one")
-        yield claims, code
+        yield sorted(claims, key=lambda claim: claim.order), code
 
 
 def _claims_in(file: str) -> list[Claim]:

@@ -109,7 +109,7 @@ def show_comparison(comparison: "RunComparison", folder: Path | None, as_json: b
         options.print_table([HEADER, *map(astuple, shown)])
         if len(findings) > len(shown):
             click.echo(f"... and {len(findings) - len(shown)} more")
-    click.echo(comparison.summary + f"\nComparison: {page}" * bool(page), err=as_json)
+    click.echo(comparison.summary + (f"\nComparison: {page}" if page else ""), err=as_json)
     return 0 if comparison.passed else 1
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from suite.analysis.summary import Finding, Row, findings, has_exponent, subject, summary
+from suite.analysis.summary import Row, Takeaway, findings, has_exponent, subject, summary
 from suite.cli import options
 from suite.results.terms import Verdict
 from suite.wording import plain_text
@@ -31,7 +31,7 @@ def print_findings(rows: Sequence[Row], table: bool) -> None:
     click.echo(textwrap.fill(summary(rows) + hint, WIDTH))
 
 
-def _paragraph(finding: Finding) -> list[str]:
+def _paragraph(finding: Takeaway) -> list[str]:
     if not finding.status:
         return _wrapped(finding.text) + _wrapped(", ".join(finding.claims), "  ")
     return _wrapped(finding.text) + [

@@ -91,7 +91,7 @@ def compact(svg: str) -> str:
         tag = re.sub(r'^<g id="[^"]*"', "<g", re.sub(r"\s+", " ", match[0]))
         tag = re.sub(r' d="[^"]*"', lambda path: re.sub(r" ?([MLCz]) ", r"\1", path[0]), tag)
         if tag == "</g>":
-            return tag * kept.pop()
+            return tag if kept.pop() else ""
         if re.match(r"<g[ >]", tag) and not tag.endswith("/>"):
             kept.append(tag != "<g>")
         if tag in ("<g>", "<g/>"):
@@ -237,7 +237,9 @@ def in_a_notebook(table: pd.DataFrame, figures: Sequence[Figure]) -> str:
         f'src="data:image/png;base64,{base64.b64encode(_saved(figure, "png")).decode()}">'
         for figure in figures
     )
-    return table.to_html(index=False, na_rep="", float_format=number, max_rows=60) + "".join(images)
+    with theme():
+        shown = "".join(images)
+    return table.to_html(index=False, na_rep="", float_format=number, max_rows=60) + shown
 
 
 @cache

@@ -26,9 +26,9 @@ def what_to_see(outcomes: Sequence[Outcome]) -> str:
     if check.kind is Kind.EXHIBIT:
         statuses = [one.estimate.status for outcome in outcomes for one in outcome.readings]
         missed = len(statuses) - statuses.count(Status.REACHED)
-        hollow = f" At {counted(missed, 'more point')}, drawn hollow, the target is missed."
-        some_miss = outcomes[0].cells[0].searches and 0 < missed < len(statuses)
-        said = _course(outcomes) + hollow * some_miss
+        said = _course(outcomes)
+        if outcomes[0].cells[0].searches and 0 < missed < len(statuses):
+            said += f" At {counted(missed, 'more point')}, drawn hollow, the target is missed."
     else:
         said = what_was_found([outcome.describe() for outcome in outcomes])
     return f"{said} {check.note}".strip()
@@ -67,7 +67,7 @@ def method(outcomes: Sequence[Outcome]) -> str:
     factors = {outcome.series: factor for outcome in outcomes if (factor := constant(outcome))}
     if has_fitted_constant(check) and factors:
         values = listed(
-            number(factor) + f" for {series_name(series)}" * (len(outcomes) > 1)
+            number(factor) + (f" for {series_name(series)}" if len(outcomes) > 1 else "")
             for series, factor in factors.items()
         )
         line = (

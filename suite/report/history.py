@@ -9,7 +9,6 @@ import pandas as pd
 from suite.analysis.regressions.findings import Step
 from suite.errors import InputError
 from suite.report.assets import Shelf
-from suite.report.html import render
 from suite.report.marks import Mark, draw_picture, path, stacked
 from suite.report.style import (
     PANEL_WIDTH,
@@ -21,9 +20,8 @@ from suite.report.style import (
     label_axis,
     new_figure,
     series_style,
-    theme,
 )
-from suite.results.store import MEMORY, TIME, Run, write_atomically
+from suite.results.store import MEMORY, TIME, Run
 from suite.wording import counted, literal
 
 _COLUMNS = 3
@@ -87,17 +85,15 @@ def write_history(steps: Sequence[Step], learner: str, command: str, folder: Pat
     for old in folder.glob("figures/history-*"):
         old.unlink()
     shelf = Shelf(folder, "history")
-    with theme():
-        assets = [
-            shelf.save(replace(one, finding="", caption=f"Problems: {one.caption} {_OF_THE_LOSS}"))
-            for one in history_figures(table, marked)
-        ]
     shown = commits.assign(commit=commits["commit"].str[:8], date=commits["date"].str[:10])
+    assets = shelf.save_all(
+        replace(one, finding="", caption=f"Problems: {one.caption} {_OF_THE_LOSS}")
+        for one in history_figures(table, marked)
+    )
     assets.append(shelf.save(TableBlock(shown, "The commits, oldest first.", "commits")))
     assets.append(shelf.save(TableBlock(table, "Every value.", "history", folded=True)))
     values = {"learner": learner, "sentences": sentences(steps), "command": command}
-    write_atomically(folder / "index.html", render("history.html", assets=assets, **values))
-    return folder / "index.html"
+    return shelf.page("index.html", "history.html", assets=assets, **values)
 
 
 def history_figures(history: pd.DataFrame, marked: Collection[str] = ()) -> Iterator[FigureBlock]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from joblib import effective_n_jobs
@@ -21,7 +22,7 @@ from suite.report.cross_validation import write_page
 from suite.report.exponents import exponents_figure
 from suite.report.grid_page import GridPage, write_grid_page
 from suite.report.history import tracked_blocks
-from suite.results.records import ClaimRecord
+from suite.results.records import Part
 from suite.results.store import IN_A_REPORT, REPORT_FILES, WITHOUT_A_PAGE, Run, write_atomically
 from suite.results.study import Grid, StudyKind
 
@@ -94,7 +95,7 @@ def _laws(run: Run, grids: Sequence[GridPage]) -> pd.DataFrame:
 
 
 def _pages(run: Run, jobs: int, pdf: bool) -> list[ClaimPage | GridPage]:
-    parts: list[ClaimRecord | Grid] = [*run.study.grids, *run.claims]
+    parts = run.study.parts
     if jobs == 1 or len(parts) < _PAGES_FOR_WORKERS:
         return [_page(run, part, pdf) for part in parts]
     # The largest first, so that no worker is left with one at the end.
@@ -107,11 +108,10 @@ def _pages(run: Run, jobs: int, pdf: bool) -> list[ClaimPage | GridPage]:
         return [futures[part.name].result() for part in parts]
 
 
-def _page(run: Run | Path, part: ClaimRecord | Grid, pdf: bool) -> ClaimPage | GridPage:
+def _page(run: Run | Path, part: Part, pdf: bool) -> ClaimPage | GridPage:
     run = _opened(run) if isinstance(run, Path) else run
-    if isinstance(part, Grid):
-        return write_grid_page(run, part, pdf)
-    return write_claim_page(run, part, pdf)
+    write: Any = write_grid_page if isinstance(part, Grid) else write_claim_page
+    return write(run, part, pdf)
 
 
 @cache

@@ -218,9 +218,10 @@ def rounds(rows: pd.DataFrame) -> FigureBlock | None:
     figure.suptitle(literal(f"{learner}: {title}"))
     add_legend(figure, {name: legend[name] for name in [*_LOOKS, *legend] if name in legend})
     last = rows[rows["part"] == "boundary"].iloc[-1]
-    angle = f"The angle to the true boundary ends at {_degrees(last):.1f}°."
+    angle = _degrees(last)
+    finding = "" if math.isnan(angle) else f"The angle to the true boundary ends at {angle:.1f}°."
     caption += f" One trial at $d = 2$, with n = {n:,.0f}.{planted_outside(rows)}"
-    return FigureBlock(figure, stacked(tables), caption, finding=angle * pd.notna(last["along"]))
+    return FigureBlock(figure, stacked(tables), caption, finding=finding)
 
 
 def _draw_stretched(ax: Axes, rows: pd.DataFrame, reach: float) -> list[MarkRow]:

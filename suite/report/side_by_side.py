@@ -84,7 +84,8 @@ def blocks(found: Sequence[Contest], pictures: pd.DataFrame | None) -> Iterator[
     fitted = [contest for contest in found if contest.laws]
     for contest in fitted:
         table = words.exponents_table(contest.laws, contest.pages[0].grid.axes)
-        first, note = contest is fitted[0], _SMALL_RATES * NOISES.load(contest.noise).adversarial
+        first = contest is fitted[0]
+        note = _SMALL_RATES if NOISES.load(contest.noise).adversarial else ""
         yield TableBlock(
             table.drop(columns="noise"),
             f"{contest.family} ({contest.noise}).{note}",

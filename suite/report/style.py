@@ -2,9 +2,10 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import matplotlib as mpl
@@ -96,6 +97,12 @@ def theme() -> Iterator[None]:
     }
     with mpl.rc_context({**sns.axes_style("whitegrid"), **sns.plotting_context("paper"), **own}):
         yield
+
+
+def figures_of(blocks: Iterable[Block], most: int | None = None) -> list[Figure]:
+    """Blocks that a generator makes are drawn in the theme, and no more of them than it takes."""
+    with theme():
+        return list(islice((one.figure for one in blocks if isinstance(one, FigureBlock)), most))
 
 
 class _Themed(Figure):

@@ -4,8 +4,9 @@ Text fields are plain text in which $...$ marks mathematics.
 """
 
 import re
-from dataclasses import asdict, dataclass, field, replace
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
@@ -119,10 +120,31 @@ class TableRecord:
 
 
 @dataclass(frozen=True)
-class ClaimRecord:
-    """A claim as it is stored. docs/format.md describes each field."""
+class Part:
+    """A claim or a grid: one JSON file of a run, and one page of its report."""
 
     name: SafeName
+    cells: dict[CellKey, Cell] = field(default_factory=dict, kw_only=True)
+
+    def describe(self) -> dict[str, Any]:
+        """It as JSON data."""
+        cells = {key: cell.describe() for key, cell in self.cells.items()}
+        return msgspec.to_builtins(vars(self) | {"cells": {}}) | {"cells": cells}
+
+    @classmethod
+    def parse(cls, data: dict[str, Any]) -> Self:
+        """The inverse of `describe`. It runs and imports nothing."""
+        return msgspec.convert(data, cls, dec_hook=lambda kind, values: Parameters(values))
+
+    def _require_cells(self, points: Iterable[Any]) -> None:
+        if unknown := {point.cell for point in points} - set(self.cells):
+            raise ValueError(f"it does not describe the cell {min(unknown)!r}")
+
+
+@dataclass(frozen=True)
+class ClaimRecord(Part):
+    """A claim as it is stored. docs/format.md describes each field."""
+
     title: str
     section: str
     source: str
@@ -131,24 +153,10 @@ class ClaimRecord:
     assumptions: list[str]
     departures: list[str]
     checks: list[CheckRecord]
-    cells: dict[CellKey, Cell] = field(default_factory=dict)
     # The columns that are computed from the others when a cell is measured, by name.
     formulas: dict[str, str] = field(default_factory=dict)
     # Each check that could not judge the learner of this run, with the reason.
     left_out: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        used = {point.cell for check in self.checks for point in check.points}
-        if unknown := used - set(self.cells):
-            raise ValueError(f"it does not describe the cell {min(unknown)!r}")
-
-    def describe(self) -> dict[str, Any]:
-        """The claim as JSON data."""
-        text = asdict(replace(self, checks=[], cells={}))
-        checks = [asdict(check) for check in self.checks]
-        return text | {"checks": checks, "cells": {k: c.describe() for k, c in self.cells.items()}}
-
-    @classmethod
-    def parse(cls, data: dict[str, Any]) -> "ClaimRecord":
-        """The inverse of `describe`. It runs and imports nothing."""
-        return msgspec.convert(data, cls, dec_hook=lambda kind, values: Parameters(values))
+        self._require_cells(point for check in self.checks for point in check.points)

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,10 +21,9 @@ from suite.errors import InputError
 from suite.loading.plain import digest
 from suite.loading.references import short_hash
 from suite.results.cell import Cell
-from suite.results.damage import rows_fault
 from suite.results.migration import upgraded_manifest, upgraded_parts, upgraded_picture
 from suite.results.provenance import provenance
-from suite.results.records import ClaimRecord, SafeName
+from suite.results.records import ClaimRecord, Part, SafeName
 from suite.results.study import Grid, Study, StudyKind
 
 FORMAT_VERSION = 3
@@ -372,7 +371,7 @@ class Run:
             return upgraded_picture(rows, described)
         return rows
 
-    def hash_of(self, part: ClaimRecord | Grid) -> str:
+    def hash_of(self, part: Part) -> str:
         """It changes with the claim or the grid, and with any of its rows."""
         rows = [self._rows_path(key).read_bytes() if self.has(key) else b"" for key in part.cells]
         return short_hash([json.dumps(part.describe()).encode(), *rows])
@@ -383,9 +382,8 @@ class Run:
     @cached_property
     def _cells(self) -> dict[str, tuple[Cell, set[str]]]:
         """Each cell, with the columns that checks read."""
-        claims = self.claims
         cells = {key: (cell, set[str]()) for key, cell in self.study.cells().items()}
-        for check in (check for claim in claims for check in claim.checks):
+        for check in (check for claim in self.claims for check in claim.checks):
             for point in check.points:
                 cells[point.cell][1].add(check.quantity)
         return cells
@@ -470,3 +468,23 @@ def _read_json(path: Path) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise _damaged(path, "it is not a JSON object")
     return data
+
+
+def rows_fault(rows: pd.DataFrame, cell: Cell, quantities: Collection[str]) -> str | None:
+    """The fault, or None. `quantities` are the columns that checks read."""
+    always = ["trial", "n", "seconds", *(["loss"] if cell.searches else [])]
+    if missing := [name for name in [*always, "failure"] if name not in rows]:
+        return f"it has no column {missing[0]!r}"
+    for name in [*always, *(name for name in quantities if name in rows)]:
+        if pd.api.types.is_numeric_dtype(rows[name]):
+            continue
+        if (pd.to_numeric(rows[name], errors="coerce").isna() & rows[name].notna()).any():
+            return f"its column {name!r} holds something that is not a number"
+    if rows["trial"].hasnans or rows["n"].hasnans:
+        return "a row names no trial"
+    trials, sizes = rows["trial"].tolist(), rows["n"].tolist()
+    complete = len(set(trials)) == cell.trials
+    if cell.searches:
+        places = set(zip(sizes, trials, strict=True))
+        complete = complete and len(rows) == len(places) == cell.trials * len(set(sizes))
+    return None if complete else f"it does not hold exactly the cell's {cell.trials} trials"

@@ -2,15 +2,12 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-import msgspec
-
-from suite.problems.base import Parameters
 from suite.results.cell import Cell
-from suite.results.records import Axis, CellKey, ClaimRecord, SafeName, TableRecord
+from suite.results.records import Axis, ClaimRecord, Part, TableRecord
 
 
 @dataclass(frozen=True)
@@ -35,13 +32,11 @@ class GridPoint:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Grid(Part):
     """docs/format.md describes each field."""
 
-    name: SafeName
     axes: list[Axis]
     points: list[GridPoint]
-    cells: dict[CellKey, Cell]
     quantity: str
     quantity_label: str = ""
     title: str = ""
@@ -49,32 +44,18 @@ class Grid:
     table: TableRecord | None = None
 
     def __post_init__(self) -> None:
-        if unknown := {point.cell for point in self.points} - set(self.cells):
-            raise ValueError(f"it does not describe the cell {min(unknown)!r}")
+        self._require_cells(self.points)
 
     @classmethod
     def of_cells(cls, name: str, cells: Sequence[Cell], quantity: str, **texts: Any) -> "Grid":
         """These cells as they come, each in the series of its label."""
         points = [GridPoint(cell.key, cell.label, {}) for cell in cells]
-        return cls(name, [], points, {cell.key: cell for cell in cells}, quantity, **texts)
+        return cls(name, [], points, quantity, cells={cell.key: cell for cell in cells}, **texts)
 
     @property
     def searches(self) -> bool:
         """Whether it measures the cost of reaching epsilon, and not the loss at a given size."""
         return next(iter(self.cells.values())).searches
-
-    def describe(self) -> dict[str, Any]:
-        """The grid as JSON data."""
-        cells = {key: cell.describe() for key, cell in self.cells.items()}
-        return asdict(replace(self, points=[], cells={})) | {
-            "points": [asdict(point) for point in self.points],
-            "cells": cells,
-        }
-
-    @classmethod
-    def parse(cls, data: dict[str, Any]) -> "Grid":
-        """The inverse of `describe`. It runs and imports nothing."""
-        return msgspec.convert(data, cls, dec_hook=lambda kind, values: Parameters(values))
 
 
 # In a request, the key of the words that follow the command without an option.
@@ -106,9 +87,12 @@ class Study:
     claims: Sequence[ClaimRecord] = ()
     grids: Sequence[Grid] = ()
 
+    @property
+    def parts(self) -> list[Part]:
+        return [*self.claims, *self.grids]
+
     def cells(self) -> dict[str, Cell]:
-        parts: list[ClaimRecord | Grid] = [*self.claims, *self.grids]
-        return {key: cell for part in parts for key, cell in part.cells.items()}
+        return {key: cell for part in self.parts for key, cell in part.cells.items()}
 
     @property
     def command(self) -> str:

@@ -30,7 +30,7 @@ _METADATA = (".egg-info", ".dist-info")
 
 
 @dataclass(frozen=True)
-class Place:
+class Workplace:
     """What a worker needs in order to run in a copy of the repository."""
 
     root: Path
@@ -103,7 +103,7 @@ class Place:
 class CodeInCopy(Snapshot):
     """Stands for a snapshot, which the worker takes once it is in the copy."""
 
-    place: Place | None = None
+    place: Workplace | None = None
     # The files in which live objects are defined, as references.
     of_objects: list[str] = field(default_factory=list)
 
@@ -125,7 +125,7 @@ class Checkout:
     """One side of a gate."""
 
     name: str
-    place: Place
+    place: Workplace
     has_learners_file: bool
     # The working tree's files that git does not ignore.
     unignored: set[Path]
@@ -206,7 +206,7 @@ def checkouts(
             homes = [home_of(module, files, usual) for module in modules]
             imports = list(dict.fromkeys([*filter(None, homes), *usual]))
             current, libraries = here.relative_to(root), library_folders(root)
-            place = Place(root, copy, current, imports, libraries, list(installed.values()))
+            place = Workplace(root, copy, current, imports, libraries, list(installed.values()))
             (copy / current).mkdir(parents=True, exist_ok=True)
             for name, text in texts.items():
                 if (path := copy / current / name).parent.resolve().is_relative_to(copy):

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import closing
 from typing import Self
 
 from suite.analysis.regressions.findings import (
@@ -11,17 +10,14 @@ from suite.analysis.regressions.findings import (
     NOTE,
     Finding,
     Origin,
-    Pair,
     RunComparison,
 )
 from suite.analysis.regressions.runs import ComparedRun, cell_names, compare
 from suite.claims import Claim
 from suite.errors import InputError
-from suite.measure.guard import DEFAULT_TIME_LIMIT
-from suite.measure.workers import PRELOAD
-from suite.processes.worker import Task, Worker
+from suite.processes.worker import Task
 from suite.results.cell import Cell
-from suite.tracking.timing import Fit, Stopwatch, judge_resources
+from suite.tracking.timing import Fit, timed
 
 PARTS = ("trials", "resources")
 _MOST_FITS_OF_A_LEARNER = 8
@@ -92,17 +88,6 @@ def gate(
     if comparison.passed and not (comparison.cells or comparison.pairs or same):
         raise InputError("nothing was compared: the two sides have no cell in common")
     return comparison
-
-
-def timed(
-    base: Side, head: Side, leaving: Collection[str] = ()
-) -> tuple[list[Pair], list[Finding]]:
-    """The time and memory of the head's fits on both sides, and where they have grown."""
-    fits = [fit for fit in head.fits() if fit.cell.key not in leaving]
-    watches = [Stopwatch(side.origin.name, side.timing) for side in (base, head)]
-    with closing(Worker(PRELOAD)) as first, closing(Worker(PRELOAD)) as second:
-        limit = head.time_limit or DEFAULT_TIME_LIMIT
-        return judge_resources(fits, watches, [first, second], limit)
 
 
 def fits_of(

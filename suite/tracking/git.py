@@ -77,8 +77,9 @@ def resolve(root: Path, name: str) -> str:
     else:
         wanted = shlex.quote(name.removeprefix("origin/"))
         fetch = f"`git fetch origin {wanted}`, and give FETCH_HEAD as the base"
+    checkout = "shallow checkout" if is_shallow else "checkout"
     raise InputError(
-        f"the base {name!r} is not in this {'shallow ' * is_shallow}checkout. Fetch it with "
+        f"the base {name!r} is not in this {checkout}. Fetch it with "
         f"{fetch} (in GitHub Actions, give actions/checkout `fetch-depth: 0`)"
     )
 

@@ -15,7 +15,7 @@ from suite.claims.registry import opened_claims
 from suite.errors import InputError
 from suite.results.store import TIME
 from suite.tracking.checkouts import checkouts
-from suite.tracking.gate import Breakage, gate, timed
+from suite.tracking.gate import Breakage, gate
 from suite.tracking.git import commits_in, git, repository_root
 from suite.tracking.learner_gate import (
     DEFAULT_SET,
@@ -24,6 +24,7 @@ from suite.tracking.learner_gate import (
     Request,
     as_seen_from_here,
 )
+from suite.tracking.timing import timed
 
 MOST_COMMITS = 200
 DRAWS, ERROR = "draws to reach ε", "mean loss"

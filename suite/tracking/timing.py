@@ -10,18 +10,24 @@ import os
 import statistics
 import time
 import tracemalloc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from suite.analysis.regressions.findings import BROKEN, NOTE, Finding, Pair
 from suite.analysis.regressions.resources import confirm_growth
 from suite.analysis.regressions.runs import learner_of
 from suite.loading.references import describe_error
-from suite.measure.workers import blaming
-from suite.processes.worker import Task, UnfinishedCall, Worker
+from suite.measure.guard import DEFAULT_TIME_LIMIT
+from suite.measure.workers import PRELOAD, blaming
+from suite.processes.worker import UnfinishedCall, Worker
 from suite.results.cell import Cell
 from suite.results.store import MEMORY, TIME
+
+if TYPE_CHECKING:
+    from suite.tracking.gate import Side
 
 _FEWEST_TURNS, _MOST_TURNS = 3, 15
 _SECONDS_FOR_A_FIT, _TURN_SECONDS = 0.5, 0.003
@@ -43,21 +49,12 @@ class Fit:
     n: int
 
 
-@dataclass(frozen=True)
-class Stopwatch:
-    """How one side makes a fit in a worker.
-
-    `task` gives a function for `turn`, and the arguments that come before the trial's index.
-    """
-
-    side: str
-    task: Callable[[Fit], tuple[Task, tuple[object, ...]]]
-
-
-def judge_resources(
-    fits: Sequence[Fit], sides: Sequence[Stopwatch], workers: Sequence[Worker], limit: float
+def timed(
+    base: "Side", head: "Side", leaving: Collection[str] = ()
 ) -> tuple[list[Pair], list[Finding]]:
-    """Each fit's time and memory on both sides, and findings where they grew or cannot be taken."""
+    """The time and memory of the head's fits on both sides, and findings where they have grown."""
+    fits = [fit for fit in head.fits() if fit.cell.key not in leaving]
+    sides, workers = (base, head), (Worker(PRELOAD), Worker(PRELOAD))
     named = {f"{i} {what}": (fit, what) for i, fit in enumerate(fits) for what in (TIME, MEMORY)}
     untimed: dict[tuple[str, str], Finding] = {}
     unfinished: set[int] = set()
@@ -72,7 +69,7 @@ def judge_resources(
             subject = (fit.claim, learner_of(fit.cell), what)
             try:
                 if id(fit) not in unfinished:
-                    pairs[name] = Pair(*subject, fit.name, *_both(fit, what, sides, workers, limit))
+                    pairs[name] = Pair(*subject, fit.name, *_both(fit, what, sides, workers))
             except _Unfinished as error:
                 unfinished.add(id(fit))
                 status = BROKEN if error.only_at_head else NOTE
@@ -80,7 +77,8 @@ def judge_resources(
                 untimed.setdefault((fit.claim, status), Finding(status, *subject, detail))
         return pairs
 
-    pairs, findings = confirm_growth(measure(list(named)), measure)
+    with closing(workers[0]), closing(workers[1]):
+        pairs, findings = confirm_growth(measure(list(named)), measure)
     return pairs, [*findings, *untimed.values()]
 
 
@@ -93,9 +91,10 @@ class _Unfinished(Exception):
 
 
 def _both(
-    fit: Fit, what: str, sides: Sequence[Stopwatch], workers: Sequence[Worker], limit: float
+    fit: Fit, what: str, sides: Sequence["Side"], workers: Sequence[Worker]
 ) -> tuple[float, float]:
-    tasks = [side.task(fit) for side in sides]
+    tasks = [side.timing(fit) for side in sides]
+    limit = sides[1].time_limit or DEFAULT_TIME_LIMIT
 
     def ask(seat: int, index: int) -> float:
         task, arguments = tasks[seat]
@@ -104,7 +103,7 @@ def _both(
         if isinstance(answer, float):
             return answer
         is_lost = isinstance(answer, UnfinishedCall)
-        raise _Unfinished(sides[seat].side, answer.reason if is_lost else answer, is_lost)
+        raise _Unfinished(sides[seat].origin.name, answer.reason if is_lost else answer, is_lost)
 
     errors: list[_Unfinished] = []
     while len(errors) < _ATTEMPTS and not any(error.is_lost for error in errors):
@@ -114,7 +113,7 @@ def _both(
         except _Unfinished as error:
             errors.append(error)
     # The base goes first, so it has finished every trial that the head failed.
-    errors[-1].only_at_head = all(error.side == sides[1].side for error in errors)
+    errors[-1].only_at_head = all(error.side == sides[1].origin.name for error in errors)
     raise errors[-1]
 
 

@@ -38,7 +38,7 @@ def planted(cost, seed, lists=LISTS, trials=40, max_n=2**40):
 
         cells[cell.key], rows[cell.key] = cell, pd.DataFrame(Search(cell, run).run())
         points.append(GridPoint(cell.key, "made-up", {"d": d, "epsilon": epsilon, "nu": nu}))
-    grid = Grid("sweep", [D, EPSILON, NU], points, cells, "draws")
+    grid = Grid("sweep", [D, EPSILON, NU], points, "draws", cells=cells)
     return law_table(laws(grid_table(grid, rows.get, ["draws"]), grid.axes)).set_index("term")
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from suite import api
 from suite.claims import Axis, Bound, Cell, Claim, D, Exhibit, Formula, Limit, Profile, problem
-from suite.claims.registry import claim_files, find_claims
+from suite.claims.registry import claim_files, find_claims, opened_claims
 from suite.claims.substitution import Substitute
 from suite.errors import InputError
 from suite.loading.snapshot import Snapshot
@@ -208,3 +208,9 @@ def test_a_share_stays_between_0_and_1_on_a_linear_axis(tmp_path):
     )
     assert 0 <= results.points["low"].min() < 0.9 < results.points["high"].max() == 1
     assert results.figures()[0].axes[0].get_yscale() == "linear"
+
+
+def test_claims_with_a_lower_order_come_first():
+    claims = [Claim(name=f"c{n}", title="", checks=list, order=n % 2) for n in (1, 2, 3, 4)]
+    with opened_claims(claims) as (opened, _):
+        assert [claim.name for claim in opened] == ["c2", "c4", "c1", "c3"]

@@ -206,7 +206,10 @@ def test_a_cell_is_paired_across_budgets_settings_and_learners(other):
 def test_the_p_value_of_a_mean_is_that_of_the_paired_t_test():
     base, head = rows_of(FIXED, 0), rows_of(FIXED, 1, mistakes=1.04)
     change = next(changes(CellRows(FIXED, base), CellRows(FIXED, head), [("mistakes", None)]))
-    growth, exact = pooled_growth([[change]]), stats.ttest_rel(head["mistakes"], base["mistakes"])
+    growth, exact = (
+        pooled_growth([("p", change)]),
+        stats.ttest_rel(head["mistakes"], base["mistakes"]),
+    )
     assert growth.freedom == pytest.approx(exact.df)
     assert stats.t.isf(growth.chance, exact.df) == pytest.approx(abs(exact.statistic), rel=0.06)
 
@@ -215,7 +218,7 @@ def test_the_p_value_of_failures_is_that_of_the_sign_test():
     table = pd.DataFrame(
         {"base": np.arange(20) < 3, "head": (np.arange(20) > 0) & (np.arange(20) < 12)}
     )
-    assert chance_of_more_failures([[table]]) == pytest.approx(
+    assert chance_of_more_failures([("p", table)]) == pytest.approx(
         stats.binomtest(9, 10, alternative="greater").pvalue
     )
 

@@ -102,7 +102,7 @@ def test_more_samples_and_more_time_fail_and_only_the_asked_folder_is_written(
 
 
 def test_a_setting_reaches_both_sides(repository, pacbench, monkeypatch):
-    monkeypatch.setattr(gate, "judge_resources", lambda *_: ([], []))
+    monkeypatch.setattr(gate, "timed", lambda *_, **__: ([], []))
     change(repository, GOOD, LEARNER.format(share=0.6, seconds=0.1))
     done = pacbench(f"{GATE} --set share=0.9")
     assert done.status == 0 and "1 have identical rows" in done.out
@@ -203,7 +203,7 @@ def test_a_timed_fit_is_a_new_learners_and_counts_only_its_work(monkeypatch, in_
 
 def test_the_same_code_is_not_timed(repository, pacbench, monkeypatch):
     change(repository, GOOD, f"# A comment.\n{GOOD}")
-    monkeypatch.delattr(gate, "judge_resources")
+    monkeypatch.delattr(gate, "timed")
     done = pacbench(GATE, "--base", "HEAD")
     assert done.status == 0 and "The code is the same on both sides in 1 cell." in done.out
     assert "Cells: 1 reused, 1 measured." in done.err

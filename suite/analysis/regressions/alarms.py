@@ -53,11 +53,8 @@ class _Group(Generic[Value]):
     members: list[CellDifference[Value]]
 
     @property
-    def by_problem(self) -> list[list[Value]]:
-        problems: dict[str, list[Value]] = {}
-        for member in self.members:
-            problems.setdefault(member.problem, []).append(member.value)
-        return list(problems.values())
+    def by_problem(self) -> list[tuple[str, Value]]:
+        return [(member.problem, member.value) for member in self.members]
 
 
 def judge_changes(

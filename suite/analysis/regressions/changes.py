@@ -4,8 +4,10 @@ Trials of one problem share their seeds; different problems do not.
 """
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from suite.analysis.complexity import LearningCurve
 from suite.analysis.intervals import resamples
 from suite.arrays import Floats
 from suite.results.cell import Cell, describe_value
+from suite.wording import grouped
 
 # Smaller values are round-off, and their ratio means nothing.
 _NEGLIGIBLE = 1e-10
@@ -210,8 +213,13 @@ class Growth:
         return float(special.stdtrit(self.freedom, 0.975)) * self.error
 
 
-def pooled_growth(problems: Sequence[Sequence[Change]]) -> Growth:
+def _by_problem(pairs: Iterable[tuple[str, Any]]) -> list[list[Any]]:
+    return [[value for _, value in own] for own in grouped(pairs, itemgetter(0)).values()]
+
+
+def pooled_growth(on_problems: Iterable[tuple[str, Change]]) -> Growth:
     """A t statistic for changes on several problems, with Satterthwaite's degrees of freedom."""
+    problems = _by_problem(on_problems)
     if any(change.trials < FEWEST_TRIALS for changes in problems for change in changes):
         # Each problem then stands for one trial.
         means = np.array(
@@ -231,10 +239,10 @@ def pooled_growth(problems: Sequence[Sequence[Change]]) -> Growth:
     return Growth(float(sums[:, 0].sum()), math.sqrt(total), float(freedom))
 
 
-def chance_of_more_failures(problems: Sequence[Sequence[pd.DataFrame]]) -> float:
+def chance_of_more_failures(on_problems: Iterable[tuple[str, pd.DataFrame]]) -> float:
     """The exact sign test on trials that fail more often in one run than in the other."""
     worse = better = 0
-    for tables in problems:
+    for tables in _by_problem(on_problems):
         failures = pd.concat(tables).groupby(level=0).sum()
         worse += int((failures["head"] > failures["base"]).sum())
         better += int((failures["head"] < failures["base"]).sum())

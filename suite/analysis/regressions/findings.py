@@ -136,7 +136,8 @@ class RunComparison:
         )
         same = counted(self.unchanged_cells, "cell")
         seeds = dict.fromkeys(one.seed for one in (self.head, self.base) if one.seed is not None)
-        on = f", on seed{'s' * (len(seeds) > 1)} {' and '.join(map(str, seeds))}" if seeds else ""
+        noun = "seeds" if len(seeds) > 1 else "seed"
+        on = f", on {noun} {' and '.join(map(str, seeds))}" if seeds else ""
         sentences = [
             f"{outcome} in {self.head} against {self.base}{on}.",
             trials if self.cells else "No trials were compared.",

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from suite.analysis.regressions.findings import WORSE, Finding, Pair
 from suite.results.store import MEMORY, TIME
+from suite.wording import grouped
 
 # The factor, and the least difference that counts.
 _LIMITS = {TIME: (1.5, 5e-6), MEMORY: (1.1, 10.0)}
@@ -42,12 +43,8 @@ def confirm_growth(
 
 def growth_findings(grown: Iterable[Pair], status: str, remark: str) -> Iterator[Finding]:
     """One finding for each claim, learner and resource, which names the cell that grew most."""
-    groups: dict[tuple[str, str, str], list[Pair]] = {}
-    for pair in grown:
-        groups.setdefault((pair.claim, pair.learner, pair.metric), []).append(pair)
-    for subject, pairs in groups.items():
+    for pairs in grouped(grown, lambda one: (one.claim, one.learner, one.metric)).values():
         worst = max(pairs, key=lambda pair: pair.head / pair.base)
         others = f" and {len(pairs) - 1} more" if len(pairs) > 1 else ""
-        yield Finding(
-            status, *subject, f"×{worst.head / worst.base:.2f} at {worst.cell}{others}; {remark}"
-        )
+        detail = f"×{worst.head / worst.base:.2f} at {worst.cell}{others}; {remark}"
+        yield Finding(status, worst.claim, worst.learner, worst.metric, detail)

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from urllib.parse import quote
 
 import pandas as pd
@@ -36,7 +36,7 @@ from suite.results.records import Axis, CheckRecord, ClaimRecord, Point
 from suite.results.store import MEMORY, TIME, Run
 from suite.results.study import ARGUMENTS, Grid
 from suite.results.terms import Kind
-from suite.wording import counted
+from suite.wording import counted, grouped
 
 # A cell with no twin in the other run is paired with one that differs only in these, tried in this
 # order.
@@ -113,7 +113,9 @@ def _request(run: Run) -> tuple[set[str], bool]:
 def compared_run(run: Run, origin: Origin) -> ComparedRun:
     """A grid is compared as a claim that only shows its quantity."""
     shown = [
-        ClaimRecord(grid.name, grid.title, "", "", "", "", [], [], [_exhibit(grid)], grid.cells)
+        ClaimRecord(
+            grid.name, grid.title, "", "", "", "", [], [], [_exhibit(grid)], cells=grid.cells
+        )
         for grid in run.study.grids
     ]
     return ComparedRun(
@@ -173,11 +175,8 @@ def cell_names(cells: Mapping[str, Cell]) -> dict[str, str]:
 def _compare_claim(
     base: ComparedRun, head: ComparedRun, claim: ClaimRecord, evidence: _Evidence
 ) -> None:
-    old_rows, new_rows, old_claim = (
-        cache(base.rows_of),
-        cache(head.rows_of),
-        base.claims[claim.name],
-    )
+    old_rows, new_rows = cache(base.rows_of), cache(head.rows_of)
+    old_claim = base.claims[claim.name]
     twins, names = _twins(old_claim, claim, old_rows), cell_names(claim.cells)
     lost: Counter[str] = Counter()
     differences: dict[str, Difference] = {}
@@ -226,25 +225,25 @@ def _twins(old: ClaimRecord, new: ClaimRecord, old_rows: RowsOf) -> dict[str, Ce
         if key not in new.cells and old_rows(key) is not None
     ]
     for ignored in _LOOSER:
-        candidates: dict[str, list[Cell]] = {}
-        for cell in spare:
-            candidates.setdefault(digest(cell.describe() | dict.fromkeys(ignored)), []).append(cell)
+        without = partial(_without, ignored)
+        candidates = grouped(spare, without)
         for key, cell in new.cells.items():
-            found = candidates.get(digest(cell.describe() | dict.fromkeys(ignored)), [])
+            found = candidates.get(without(cell), [])
             if key not in twins and len(found) == 1:
                 twins[key] = found[0]
     return twins
+
+
+def _without(ignored: tuple[str, ...], cell: Cell) -> str:
+    return digest(cell.describe() | dict.fromkeys(ignored))
 
 
 def _compare_cell(
     claim: ClaimRecord, key: str, name: str, old: CellRows, new: CellRows, evidence: _Evidence
 ) -> Difference | None:
     """Add the cell to the evidence. It has no difference if its rows are identical."""
-    learner, problem, comparison = (
-        learner_of(new.cell),
-        digest(new.cell.problem.parameters),
-        evidence.comparison,
-    )
+    learner, problem = learner_of(new.cell), digest(new.cell.problem.parameters)
+    comparison = evidence.comparison
     comparison.cells += 1
     if new.cell.learner and (shared := at_shared_size(old, new)):
         evidence.times.append(

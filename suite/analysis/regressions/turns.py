@@ -6,7 +6,7 @@ trials behind it differ beyond chance, by however little.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -98,7 +98,7 @@ def judge_turns(pairs: Sequence[VerdictPair]) -> Iterator[Finding]:
                 since = "with no baseline" if old is None else "as in the baseline"
                 yield Finding(NOTE, *subject, f"{new.verdict}, against expectation, {since}")
             continue
-        turn = f"{old.verdict} → {new.verdict}{', against expectation' * against}"
+        turn = f"{old.verdict} → {new.verdict}" + (", against expectation" if against else "")
         status = WORSE if against else BETTER
         if pair.rejudged and pair.rejudged.against_expectation == against:
             yield Finding(status, *subject, f"{turn}; the claim itself has changed")
@@ -124,22 +124,15 @@ def _chances_of_growth(pair: VerdictPair) -> Iterator[float]:
             place = None if change.place else x.get(key)
             quantities.setdefault(change.quantity, []).append((difference.problem, change, place))
     for members in quantities.values():
-        yield from (pooled_growth([[change]]).chance for _, change, _ in members)
-        yield _pooled_chance((problem, change) for problem, change, _ in members)
+        yield from (pooled_growth([member[:2]]).chance for member in members)
+        yield pooled_growth(member[:2] for member in members).chance
         placed = [(problem, change, at) for problem, change, at in members if at and at > 0]
         if len({at for *_, at in placed}) > 1:
             centre = fmean(math.log(at) for *_, at in placed)
-            yield _pooled_chance(
+            yield pooled_growth(
                 (problem, replace(change, growth=change.growth * (math.log(at) - centre)))
                 for problem, change, at in placed
-            )
-
-
-def _pooled_chance(changes: Iterable[tuple[str, Change]]) -> float:
-    problems: dict[str, list[Change]] = {}
-    for problem, change in changes:
-        problems.setdefault(problem, []).append(change)
-    return pooled_growth(list(problems.values())).chance
+            ).chance
 
 
 def _chances_of_counts(pair: VerdictPair) -> Iterator[float]:
@@ -156,11 +149,8 @@ def _chances_of_counts(pair: VerdictPair) -> Iterator[float]:
                 table = pd.concat(above, axis=1, join="inner")
                 counts[-1].append((differences[new.cell.key].problem, table))
     for tables in counts:
-        problems: dict[str, list[pd.DataFrame]] = {}
-        for problem, table in tables:
-            rising = table if pair.head.verdict is Verdict.VIOLATED else ~table
-            problems.setdefault(problem, []).append(rising)
-        yield chance_of_more_failures(list(problems.values()))
+        rises = pair.head.verdict is Verdict.VIOLATED
+        yield chance_of_more_failures((problem, one if rises else ~one) for problem, one in tables)
 
 
 def _above(check: CheckRecord, reading: Reading) -> pd.Series:
