@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from suite.problems.marginals.base import CHUNK_NUMBERS
 from suite.problems.marginals.discrete import Discrete
 from suite.problems.marginals.spherical import Spherical
 from suite.problems.noises.base import Noise, PlanarNoise
+from suite.problems.targets import Frame
 
 # Masses in (-1/2, 1/2): midpoints in the first coordinate, a Kronecker sequence in the others.
 _NODES = (np.arange(8192) + 0.5) * np.array(
@@ -147,10 +149,17 @@ def sampled_error(is_positive: Callable[[Floats], Array], noise: Noise, epsilon:
     return total / count
 
 
-def sampled_opt(noise: Noise, standard_error: float) -> float:
+def estimated_opt(noise: Noise, standard_error: float) -> float:
     """The mean flip probability."""
-    if isinstance(noise.marginal, Discrete):
-        return float(noise.marginal.masses @ noise.flips_at(noise.marginal.points))
+    marginal = noise.marginal
+    if isinstance(marginal, Discrete):
+        return float(marginal.masses @ noise.flips_at(marginal.points))
+    smooth = isinstance(marginal, Spherical) and marginal.smooth
+    if smooth and isinstance(noise, PlanarNoise) and noise.planar:
+        along, across = _lattice(type(marginal), marginal.d)
+        # On a line there is no side.
+        across = across * np.linalg.norm(noise.frame.side)
+        return float(np.mean(noise.flip_in_plane(along + noise.frame.offset, across)))
     rng = noise.streams("opt")
     size = min(4 * _FIRST_CHUNK, CHUNK_NUMBERS // noise.marginal.d + 1)
     count, total, squares = 0, 0.0, 0.0
@@ -160,3 +169,12 @@ def sampled_opt(noise: Noise, standard_error: float) -> float:
         total += float(flips.sum())
         squares += float(flips @ flips)
     return total / count
+
+
+@lru_cache(16)
+def _lattice(kind: type[Spherical], d: int) -> tuple[Floats, Floats]:
+    """A Fibonacci lattice in the plane. It gives a mean to about four decimal places."""
+    size, step, marginal = 46_368, 28_657, kind(Frame(np.zeros(d), np.zeros(d)))
+    index = np.arange(size)
+    along = marginal.position((index + 0.5) / size - 0.5)
+    return along, marginal.position((index * step % size + 0.5) / size - 0.5, 1, along**2)

@@ -16,10 +16,10 @@ from suite.problems.base import Hypothesis, Instance, Problem, Row, as_data, req
 from suite.problems.error import (
     Gap,
     Method,
+    estimated_opt,
     halfspace_gap,
     sampled_error,
     sampled_gap,
-    sampled_opt,
     summed_gap,
 )
 from suite.problems.marginals.base import Marginal
@@ -250,7 +250,7 @@ class HalfspaceProblem(Instance):
         precision = max(epsilon or 0, DEFAULT_PRECISION)
         opt = self.noise.opt()
         if opt is None:
-            opt = sampled_opt(self.noise, precision / 10)
+            opt = estimated_opt(self.noise, precision / 10)
         error = opt + gap.excess_error
         estimated = gap.method is Method.MONTE_CARLO or not self.noise.opt_is_exact
         if self.noise.adversarial and opt and estimated and gap.method is not Method.FINITE_SUM:

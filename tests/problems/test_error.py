@@ -11,8 +11,9 @@ from scipy import integrate, stats
 from suite.arrays import signs, unit
 from suite.claims import problem
 from suite.errors import InputError
-from suite.problems.error import halfspace_gap
+from suite.problems.error import estimated_opt, halfspace_gap
 from suite.problems.halfspace import HalfspaceProblem
+from suite.problems.noises.base import PlanarNoise
 from suite.problems.noises.quadrant import QuadrantNoise
 from suite.problems.streams import Streams
 from tests.problems.described import LISTS, ON_ANY_MARGINAL
@@ -150,3 +151,19 @@ def test_excess_error_under_tsybakov_noise_is_the_integral_of_the_flips(kappa, t
     end = min(9 * math.tan(abs(theta)), 9)
     exact = integrate.quad(wrong_at, 0, end, points=[min(1, end / 2)], epsabs=0)[0]
     assert instance.score_halfspace(w)["excess_error"] == pytest.approx(exact, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("marginal", ["gaussian", "ball"])
+@pytest.mark.parametrize("noise", ["massart-far", "massart-hinge", "adversarial-tail"])
+def test_an_integrated_opt_is_the_closed_form(marginal, noise):
+    made = HalfspaceProblem(Streams(0), 4, marginal, noise, 0.3).noise
+    assert estimated_opt(made, 1) == pytest.approx(made.opt(), abs=2e-4)
+
+
+def test_on_a_line_every_point_is_at_0_across():
+    class Aside(PlanarNoise):
+        def flip_in_plane(self, along, across):
+            return self.nu * (across != 0)
+
+    line = HalfspaceProblem(Streams(0), 1)
+    assert estimated_opt(Aside(0.3, line.marginal, line.streams), 1e-4) == 0

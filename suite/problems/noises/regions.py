@@ -1,14 +1,12 @@
 """Bounded noise that is described by data: the regions in which labels may be flipped."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
 from suite.arrays import Array, Floats, signs
-from suite.problems.marginals.spherical import Spherical
 from suite.problems.noises.adversarial import turn
 from suite.problems.noises.base import PlanarNoise
 from suite.problems.options import Length, Record, Share, records
@@ -85,19 +83,3 @@ class RegionNoise(PlanarNoise):
             inside = region.holds(along, radius) & within(angle, region.angle)
             flips[inside & within(np.abs(along), region.distance)] = region.noise * self.nu
         return flips
-
-    def opt(self) -> float | None:
-        if not (isinstance(self.marginal, Spherical) and self.marginal.smooth):
-            return None
-        first, second = _lattice()
-        along = self.marginal.position(first)
-        across = self.marginal.position(second, 1, along**2)
-        return float(self.flip_in_plane(along + self.frame.offset, across).mean())
-
-
-@cache
-def _lattice() -> tuple[Floats, Floats]:
-    """A Fibonacci lattice of masses in (-1/2, 1/2). It gives opt to about four decimal places."""
-    size, step = 10_946, 6765
-    index = np.arange(size)
-    return (index + 0.5) / size - 0.5, (index * step % size + 0.5) / size - 0.5

@@ -7,12 +7,11 @@ import numpy as np
 from scipy import special
 
 from suite.arrays import Floats
-from suite.problems.marginals.spherical import Gaussian, Spherical
+from suite.problems.marginals.spherical import Gaussian
 from suite.problems.noises.base import Family, PlanarNoise
 from suite.ranges import Positive
 
 _NODES, _WEIGHTS = special.roots_sh_legendre(48)
-_QUANTILES = (np.arange(2**14) + 0.5) / 2**14 - 0.5
 
 
 @dataclass(eq=False)
@@ -43,13 +42,9 @@ class TsybakovNoise(PlanarNoise):
         return 0.5 - amplitude * np.minimum(1, np.abs(along)) ** self.kappa
 
     def opt(self) -> float | None:
-        if isinstance(self.marginal, Gaussian) and not self.frame.offset:
-            contrast = self._mean_contrast(np.ones(1), freedom=1)[0]
-        elif isinstance(self.marginal, Spherical) and self.marginal.smooth:
-            along = self.marginal.position(_QUANTILES) + self.frame.offset
-            contrast = np.mean(np.minimum(1, np.abs(along)) ** self.kappa)
-        else:
+        if not isinstance(self.marginal, Gaussian) or self.frame.offset:
             return None
+        contrast = self._mean_contrast(np.ones(1), freedom=1)[0]
         # At any distance half of the points have each amplitude.
         return float(0.5 - 0.375 * contrast)
 
