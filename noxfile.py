@@ -79,7 +79,7 @@ def publish(session: nox.Session) -> None:
 
 @nox.session
 def peers(session: nox.Session) -> None:
-    """Time our routes beside their peers: -- [RACE ...] [scaling] [--instances N]."""
+    """Time our routes beside their peers: -- [RACE ...] [scaling] [interfaces] [--shape S]."""
     install(session, "--group", "peers")
     session.run("python", "-m", "peers", *session.posargs)
 

@@ -5,28 +5,29 @@ import sys
 import click
 from threadpoolctl import threadpool_limits
 
-from peers import engine, learners, logistic, programs, scaling, tables
+from peers import engine, interfaces, learners, logistic, programs, scaling, tables
 from peers.race import Race, run
 
-MODULES = (logistic, programs, learners, tables, engine)
+MODULES = (logistic, programs, learners, tables, engine, interfaces)
+# These have no peer, and run only when they are named.
+TABLES = {"scaling": scaling.growth, "interfaces": interfaces.timings}
 RACES = {race.name: race for module in MODULES for race in module.RACES}
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice([*RACES, "scaling"]))
+@click.argument("names", nargs=-1, type=click.Choice([*RACES, *TABLES]))
 @click.option("--shape", default="", help="Only the shapes whose names match this pattern.")
 @click.option("--seed", default=0, show_default=True)
 @click.option("--patience", default=1.0, show_default=True, help="Seconds that any peer may take.")
 def main(names: tuple[str, ...], shape: str, seed: int, patience: float) -> None:
     """Print how many times as fast as its fastest peer ours is. Exit 1 if a peer does better work.
 
-    Without names, every race is run. `scaling` runs only when it is named.
+    Without names, every race is run. `scaling` and `interfaces` run only when they are named.
     """
     with threadpool_limits(1):
         sound = [show(RACES[one], shape, seed, patience) for one in names or RACES if one in RACES]
-        if "scaling" in names:
-            for line in scaling.growth(seed):
-                click.echo(line)
+        for line in (line for one in names if one in TABLES for line in TABLES[one](seed)):
+            click.echo(line)
     sys.exit(0 if all(sound) else 1)
 
 
