@@ -43,8 +43,8 @@ def within(cells: list[Cell], axis: Axis, title: str, **more: Any) -> Bound:
         "seeds. The breaks are this learner's, and do not settle the question.",
         "The noise is random, or what pacbench attack found at $d = 4$. On two marginals that "
         "was a clean strip along the boundary, which elsewhere is scaled with the bound.",
-        r"Through the origin, $n$ is 25 to 400 times $d/(1-2\nu)^2$. At $d = 256$ with $\nu = "
-        "0.45$ it is 10 times, on one marginal, or in the full profile 20 times, on all three.",
+        r"Through the origin, $n$ is 20 to 400 times $d/(1-2\nu)^2$. Only the full profile joins "
+        r"$d = 256$ with $\nu = 0.45$. The quick one has $(256, 0.25)$ and $(32, 0.45)$.",
         r"The chapter's halfspaces have no offset. With one, $n$ is such that always giving the "
         "commoner label scores 8 on a Gaussian. Diakonikolas, Diakonikolas, Kane, Wang and "
         "Zarifis (2023) show that a rare class costs statistical queries more than the bound.",
@@ -55,11 +55,10 @@ def open_question(profile: Profile) -> list[Check]:
     sizes = [(4, 0.45, 400, 8), (4, 0.25, 25, 40), (32, 0.25, 25, 10), (32, 0.45, 25, 4)]
     plain = [sized(d, nu, size, more * t, strip) for d, nu, size, t in sizes for strip in (0, 2)]
     wide = [sized(256, 0.25, 25, 3, strip) for strip in (0, 2)]
-    corner = [sized(256, 0.45, profile.pick(10, 20), 2, strip) for strip in (0, 2)]
+    corner = [sized(256, 0.45, 20, 2, strip) for strip in (0, 2)]
     attacked = sized(4, 0.45, 50, 40 * more)
     origin = across([*plain, *wide, *profile.pick([], corner)], marginal=MARGINALS)
     origin += [attacked.but(problem=found("open-question", name)) for name in MARGINALS]
-    origin += profile.pick([corner[1].but(marginal="laplace")], [])
     trials = {0.25: 200, 0.4: 200, 0.47: 100, 0.495: 60}
     strips = [sized(2, nu, 10, more * t, strip) for nu, t in trials.items() for strip in (2, 4)]
     offsets = [sized(8, 0.25, 8 / ndtr(-t), 8 * more, offset=t) for t in (0.5, 1.0, 1.5, 3.0)]
