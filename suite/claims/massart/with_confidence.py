@@ -70,10 +70,12 @@ def confidence(profile: Profile) -> list[Check]:
     noisy = clean.but(noise="rcn", nu=0.2, n=400).sweep(learner=["erm", "robust"])
     votes = clean.but(trial=vote_trial).sweep(learner=["disjoint-vote", "bagging"])
     trials = {0.1: 1000, 0.01: 1400, 0.001: profile.pick(5600, 10_000)}
+    # A law needs each quantile within a few percent, where a bound needs only a count of misses.
+    for_a_law = {0.1: 3000, 0.01: 4000, 0.001: 10_000}
     cells = [
         cell.but(delta=delta, trials=count)
         for cell in [clean, *votes, clean.but(learner="robust"), *noisy]
-        for delta, count in trials.items()
+        for delta, count in (for_a_law if cell in (clean, votes[0]) else trials).items()
     ]
     read: dict[str, Any] = {"axis": LOG_DELTA, "quantity": COST, "statistic": "quantile"}
     kept, under_noise = (
