@@ -64,6 +64,7 @@ def write_report(
         shelf.csv("law", _laws(run, grids))
     shelf.page("reading.html", "reading.html", manifest=run.manifest)
     if run.kind is not StudyKind.SWEEP:
+        shelf.page("pages/report.css", "report.css")
         contests = side_by_side.contests(grids)
         learners = shelf.save_all(side_by_side.blocks(contests, run.pictures()))
         shelf.page(
