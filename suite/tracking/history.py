@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from suite.analysis.complexity import LearningCurve
+from suite.analysis.regressions.alarms import has_grown
 from suite.analysis.regressions.findings import BETTER, NOTE, WORSE, Finding, Origin, Pair, Step
-from suite.analysis.regressions.resources import has_grown
 from suite.analysis.regressions.runs import ComparedRun, cell_names
 from suite.claims.registry import opened_claims
 from suite.errors import InputError

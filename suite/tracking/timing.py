@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from suite.analysis.regressions.alarms import confirm_growth
 from suite.analysis.regressions.findings import BROKEN, NOTE, Finding, Pair
-from suite.analysis.regressions.resources import confirm_growth
 from suite.analysis.regressions.runs import learner_of
 from suite.loading.references import describe_error
 from suite.measure.guard import DEFAULT_TIME_LIMIT

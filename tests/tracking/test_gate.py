@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from suite.analysis.regressions.alarms import confirm_growth
 from suite.analysis.regressions.findings import Pair
-from suite.analysis.regressions.resources import confirm_growth
 from suite.errors import InputError
 from suite.results.store import MEMORY, TIME
 from suite.tracking.git import default_base, resolve

@@ -1,8 +1,12 @@
-"""Judges all changes between two runs at once, to bound the whole run's chance of a false alarm."""
+"""When a change is an alarm.
+
+All changes in the trials are judged at once, to bound the whole run's chance of a false alarm. A
+machine's noise is not in the trials, so time and memory go by fixed factors.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -15,7 +19,9 @@ from suite.analysis.regressions.changes import (
     chance_of_more_failures,
     pooled_growth,
 )
-from suite.analysis.regressions.findings import BETTER, BROKEN, NOTE, WORSE, Finding
+from suite.analysis.regressions.findings import BETTER, BROKEN, NOTE, WORSE, Finding, Pair
+from suite.results.store import MEMORY, TIME
+from suite.wording import grouped
 
 # The chance that a run raises an alarm when only its random numbers have changed.
 FALSE_ALARMS = 0.01
@@ -142,3 +148,44 @@ def _size(changes: Sequence[Change]) -> str:
         for values in zip(*((one.base, one.head) for one in changes), strict=True)
     )
     return f"{base:.3g} → {head:.3g}"
+
+
+# The factor, and the least difference that counts.
+_LIMITS = {TIME: (1.5, 5e-6), MEMORY: (1.1, 10.0)}
+# A machine's own swings can hide much of a slowdown, so a smaller one already earns a second look.
+_SUSPICIOUS_TIME = 1.2
+# Each in new processes: among hundreds of timings, one can be unlucky in where its arrays lie.
+CONFIRMATIONS = 2
+
+
+def has_grown(pair: Pair) -> bool:
+    factor, least = _LIMITS[pair.metric]
+    return pair.head >= factor * pair.base > 0 and pair.head - pair.base >= least
+
+
+def may_have_grown(pair: Pair) -> bool:
+    return has_grown(pair) or (pair.metric == TIME and pair.head >= _SUSPICIOUS_TIME * pair.base)
+
+
+def confirm_growth(
+    first: Mapping[str, Pair], measure_again: Callable[[Sequence[str]], Mapping[str, Pair]]
+) -> tuple[list[Pair], list[Finding]]:
+    """The latest of each pair, and a finding where further measurements all confirm its growth."""
+    pairs = dict(first)
+    suspects = [name for name, pair in pairs.items() if may_have_grown(pair)]
+    for _ in range(CONFIRMATIONS):
+        if suspects:
+            pairs |= measure_again(suspects)
+            suspects = [name for name in suspects if has_grown(pairs[name])]
+    remark = f"confirmed by {CONFIRMATIONS} more measurements"
+    grown = (pairs[name] for name in suspects)
+    return list(pairs.values()), list(growth_findings(grown, WORSE, remark))
+
+
+def growth_findings(grown: Iterable[Pair], status: str, remark: str) -> Iterator[Finding]:
+    """One finding for each claim, learner and resource, which names the cell that grew most."""
+    for pairs in grouped(grown, lambda one: (one.claim, one.learner, one.metric)).values():
+        worst = max(pairs, key=lambda pair: pair.head / pair.base)
+        others = f" and {len(pairs) - 1} more" if len(pairs) > 1 else ""
+        detail = f"×{worst.head / worst.base:.2f} at {worst.cell}{others}; {remark}"
+        yield Finding(status, worst.claim, worst.learner, worst.metric, detail)

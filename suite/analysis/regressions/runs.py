@@ -9,7 +9,13 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from suite.analysis.regressions.alarms import CellDifference, judge_changes, judge_failures
+from suite.analysis.regressions.alarms import (
+    CellDifference,
+    growth_findings,
+    has_grown,
+    judge_changes,
+    judge_failures,
+)
 from suite.analysis.regressions.changes import (
     CellRows,
     Change,
@@ -27,7 +33,6 @@ from suite.analysis.regressions.findings import (
     Pair,
     RunComparison,
 )
-from suite.analysis.regressions.resources import growth_findings, has_grown
 from suite.analysis.regressions.turns import Difference, RowsOf, VerdictPair, judge_turns, verdicts
 from suite.errors import InputError
 from suite.loading.plain import digest
