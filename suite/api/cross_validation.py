@@ -1,5 +1,7 @@
-"""Learners on a user's table."""
+"""A user's table: as a problem that the engine measures, and in a comparison of learners."""
 
+import inspect
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,25 +9,32 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from suite.api.entrants import entrants, labels_of
 from suite.api.execution import default_folder, engine
-from suite.api.own_table import no_features, table_problem
-from suite.compare.answer import answer
-from suite.compare.flips import NoiseModel, noise_model
-from suite.compare.inference import effective_units
+from suite.compare.answer import answer, leak_warnings
+from suite.compare.flips import noise_model
 from suite.compare.plan import BASELINES, default_learners, plan, whole_table
-from suite.compare.scores import CrossValidation
+from suite.compare.scores import CrossValidation, effective_units
 from suite.errors import InputError
 from suite.loading.catalog import reference
-from suite.loading.references import OBJECTS
+from suite.loading.references import OBJECTS, register
+from suite.problems.table import Data, TableProblem
 from suite.results.records import TableRecord
 from suite.results.store import Run
 from suite.results.study import ARGUMENTS, Study, StudyKind
+from suite.tables.columns import CATEGORIES, LEFT_OUT, NUMBERS
 from suite.tables.table import Table, read_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_FEWEST_OF_A_CLASS = 5
+_FEW_ROWS = 2000
+_FEWEST_GOLD_IN_A_FOLD = 10
+# Notes that nearly every file gets, and that deserve no warning.
+_ROUTINE = ("Fields are separated by", "The header is line 1.", "The header is row 1.")
 
 
 class Compared(CrossValidation):
@@ -47,7 +56,7 @@ class Compared(CrossValidation):
         return "\n".join(answer(self))
 
     @property
-    def noise_model(self) -> NoiseModel | None:
+    def noise_model(self) -> str | None:
         """What the flips resemble. None without gold labels."""
         return None if self.flips is None else noise_model(self.flips)
 
@@ -123,7 +132,7 @@ def compare(
     usual = {} if given else default_learners(problem)
     names, kept = given or list(usual), bool(out or store)
     if not problem.data.width and not all(":" in name for name in names):
-        raise no_features(read)
+        raise _no_features(read)
 
     source = str(table) if isinstance(table, str | Path) else read.name
     request: dict[str, Any] = {ARGUMENTS: [source]}
@@ -165,6 +174,73 @@ def compare(
     if kept:
         result.report()
     return result
+
+
+def table_problem(table: Table, folds: int | None = None, whiten: bool = False) -> TableProblem:
+    """The problem of a table that has been read. Its arrays become a live object."""
+    visible = [column for column in table.columns if not column.hidden]
+    if not any(len(column.levels) > 1 for column in visible):
+        raise _no_features(table)
+    as_they_are = {
+        column.cells.name: column.values
+        if column.is_numeric and not pd.api.types.is_integer_dtype(column.cells.series)
+        else column.cells.series.mask(np.isnan(column.values)).array
+        for column in visible
+    }
+    data = Data(
+        table.values(NUMBERS),
+        table.values(CATEGORIES),
+        table.y,
+        table.groups,
+        table.gold,
+        table.class_values,
+        pd.DataFrame(as_they_are),
+        [i for i, column in enumerate(visible) if column.kind != LEFT_OUT],
+        [*leak_warnings(table.giveaways), *table.assumptions],
+    )
+    if (fewest := min(data.class_groups)) < _FEWEST_OF_A_CLASS:
+        name, count = table.classes[data.class_groups.index(fewest)], table.groups.max() + 1
+        units = "rows" if count == len(table.y) else "groups of rows that must share a fold"
+        refusal = (
+            f"the class {name!r} has only {fewest} of the {count:,} {units}; "
+            f"cross-validation needs {_FEWEST_OF_A_CLASS} of each class."
+        )
+        raise InputError(" ".join([refusal, *table.assumptions]))
+    if folds is None:
+        folds = min(10 if len(table.y) <= _FEW_ROWS else 5, fewest)
+    return TableProblem(register(data, "table"), folds, whiten=whiten)
+
+
+def _no_features(table: Table) -> InputError:
+    """The refusal of a table that has neither numbers nor categories."""
+    reasons = [f"{column.name!r} is left out ({column.detail})" for column in table.columns[:3]]
+    return InputError(
+        f"no column is left to learn from: {'; '.join(reasons) or 'there is only the label'}. "
+        "Text needs a --learner of your own that takes it"
+    )
+
+
+def table_parameters(source: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """These options, with the problem's own parameters in place of those that read the table."""
+    keywords = list(inspect.signature(read_table).parameters)[1:]
+    table = read_table(source, **{name: options[name] for name in keywords if name in options})
+    made = table_problem(table)
+    # `compare` pools the folds, but here each is a trial whose own error must mean something. A
+    # count that is no number is left for the problem to refuse, and one that is swept as well.
+    if table.gold is not None and isinstance(folds := options.get("folds", made.folds), int):
+        rows = np.count_nonzero(table.gold)
+        if (most := rows // _FEWEST_GOLD_IN_A_FOLD) < folds:
+            advice = f"give --with folds={most}, or " if most >= 2 else ""
+            raise InputError(
+                f"each trial is scored on one of {folds} folds, and {rows:,} gold rows leave fewer "
+                f"than {_FEWEST_GOLD_IN_A_FOLD} to a fold; {advice}use pacbench compare, which "
+                "pools the folds"
+            )
+    for said in (*made.data.assumptions, *table.notes):
+        if not said.startswith(_ROUTINE):
+            warnings.warn(said, stacklevel=2)
+    rest = {name: value for name, value in options.items() if name not in keywords}
+    return {"table": made.table, "folds": made.folds} | rest
 
 
 def _record(table: Table) -> TableRecord:

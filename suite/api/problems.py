@@ -53,7 +53,7 @@ def with_table_read(problem: Any, options: dict[str, Any]) -> tuple[Any, dict[st
     if not _is_table(problem):
         return problem, options
     # This brings in much of scikit-learn, which no other problem need wait for.
-    from suite.api.own_table import table_parameters
+    from suite.api.cross_validation import table_parameters
 
     return "table", table_parameters(problem, options)
 

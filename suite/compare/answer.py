@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from suite.compare.flips import description, warnings_about
-from suite.compare.inference import LEVEL
-from suite.compare.scores import CrossValidation
+from suite.compare.scores import LEVEL, CrossValidation
 from suite.problems.table import Columns
 from suite.wording import listed
 

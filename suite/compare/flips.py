@@ -1,7 +1,6 @@
 """Where a table's labels differ from its gold ones, and which noise model that resembles."""
 
 import math
-from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from scipy import special, stats
 
 from suite.arrays import Array, Floats
-from suite.compare.inference import LEVEL, effective_units, wilson
+from suite.compare.scores import LEVEL, Flips, effective_units, wilson
 from suite.problems.base import Row
 from suite.problems.table import Data, boundary_distances, fifths
 
@@ -19,19 +18,6 @@ CLASSES = ["negative class", "positive class"]
 FIFTHS = [f"fifth {number}" for number in range(1, 6)]
 # The classes are compared within runs of so many rows at neighbouring distances.
 _STRATUM_ROWS = 20
-
-
-class Flips:
-    """The stored rows of `flip_rows`.
-
-    `rates` has the gold `rows`, the `flips`, and their `rate` from `low` to `high`, for "all",
-    for each gold class and for each fifth by distance. `overall` is the first, with the tests.
-    """
-
-    def __init__(self, rows: pd.DataFrame) -> None:
-        places = rows.set_index("place")
-        self.rates = places[["rows", "flips", "rate", "low", "high"]]
-        self.overall = places.loc["all"]
 
 
 def flips_trial(trial: Any) -> list[Row]:
@@ -56,12 +42,9 @@ def flip_rows(data: Data) -> list[Row]:
     by_distance = _trend(wrong, ranks, positive, groups)
     # Bonferroni's correction, not Holm's. The boundary is only estimated, so that a steep trend
     # with distance leaks a little into the class, and the second finding needs the room.
-    p_class, p_distance = (min(2 * _two_sided(z), 1) for z in (by_class, by_distance))
+    for cause, z in {"class": by_class, "distance": by_distance}.items():
+        rows[0] |= {f"z_{cause}": z, f"p_{cause}": min(2 * _two_sided(z), 1)}
     rows[0] |= {
-        "z_class": by_class,
-        "p_class": p_class,
-        "z_distance": by_distance,
-        "p_distance": p_distance,
         "class_ratio_limit": _ratio_limit(wrong, positive, groups),
         "distance_ratio_limit": _ratio_limit(wrong, ranks <= np.median(ranks), groups),
         # Whether the two labels were checked equally often.
@@ -115,50 +98,35 @@ _FEWEST_FLIPS = 10
 _NEGLIGIBLE_RATE, _NOTABLE_FACTOR = 0.05, 3
 _SAMPLE_LEVEL = 0.001
 _FIFTH_NAMES = ["nearest fifth", "second fifth", "third fifth", "fourth fifth", "farthest fifth"]
-
-
-class NoiseModel(StrEnum):
-    """What the flips resemble."""
-
-    NONE = "none"
-    RANDOM = "random"
-    CLASS_CONDITIONAL = "class-conditional"
-    BOUNDARY = "boundary"
-    BOTH = "both"
-    FAR = "far from the boundary"
-    UNKNOWN = "too few to tell"
-
-
+_BOUNDARY = "noise that grows towards the boundary, as Tsybakov or Massart noise can"
 _SENTENCES = {
-    NoiseModel.NONE: "That resembles no noise at all.",
-    NoiseModel.RANDOM: "That resembles random classification noise.",
-    NoiseModel.CLASS_CONDITIONAL: "That resembles class-conditional noise.",
-    NoiseModel.BOUNDARY: "That resembles noise that grows towards the boundary, as Tsybakov or "
-    "Massart noise can.",
-    NoiseModel.BOTH: "That resembles both class-conditional noise and noise that grows towards the "
-    "boundary, as Tsybakov or Massart noise can.",
-    NoiseModel.FAR: "That resembles none of the usual models, since flips grow more frequent away "
-    "from the boundary.",
-    NoiseModel.UNKNOWN: "There are too few gold rows to tell which noise model that resembles.",
+    "none": "That resembles no noise at all.",
+    "random": "That resembles random classification noise.",
+    "class-conditional": "That resembles class-conditional noise.",
+    "boundary": f"That resembles {_BOUNDARY}.",
+    "both": f"That resembles both class-conditional noise and {_BOUNDARY}.",
+    "far from the boundary": "That resembles none of the usual models, since flips grow more "
+    "frequent away from the boundary.",
+    "too few to tell": "There are too few gold rows to tell which noise model that resembles.",
 }
 
 
-def noise_model(flips: Flips) -> NoiseModel:
+def noise_model(flips: Flips) -> str:
     """The simplest model that the tests leave standing, if the gold rows suffice to say."""
     overall = flips.overall
     if not overall["flips"] and overall["high"] <= _NEGLIGIBLE_RATE:
-        return NoiseModel.NONE
+        return "none"
     if not _is_testable(overall):
-        return NoiseModel.UNKNOWN
+        return "too few to tell"
     by_class = overall["p_class"] < LEVEL
     if overall["p_distance"] < LEVEL:
         if overall["z_distance"] > 0:
-            return NoiseModel.FAR
-        return NoiseModel.BOTH if by_class else NoiseModel.BOUNDARY
+            return "far from the boundary"
+        return "both" if by_class else "boundary"
     if by_class:
-        return NoiseModel.CLASS_CONDITIONAL
+        return "class-conditional"
     limit = max(overall["class_ratio_limit"], overall["distance_ratio_limit"])
-    return NoiseModel.RANDOM if limit < _NOTABLE_FACTOR else NoiseModel.UNKNOWN
+    return "random" if limit < _NOTABLE_FACTOR else "too few to tell"
 
 
 def description(flips: Flips, classes: tuple[str, str]) -> list[str]:
@@ -168,20 +136,21 @@ def description(flips: Flips, classes: tuple[str, str]) -> list[str]:
         f"The label differs from gold in {overall['flips']:,.0f} of {overall['rows']:,.0f} rows, "
         f"{_with_interval(overall, '%')}. {_SENTENCES[noise_model(flips)]}"
     ]
-    if _is_testable(overall):
-        worse = classes[int(overall["z_class"] > 0)]
-        way = "away from" if overall["z_distance"] > 0 else "towards"
-        by_class = f"At a like distance, the gold class {worse!r} is mislabelled more often"
-        by_distance = f"Within a class, flips grow more frequent {way} the boundary"
-        findings = {"class": by_class, "distance": by_distance}
-        for cause, finding in findings.items():
-            p, is_open = overall[f"p_{cause}"], overall[f"{cause}_ratio_limit"] >= _NOTABLE_FACTOR
-            test = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-            doubt = ", though a threefold one is not ruled out" if is_open else ""
-            nothing = f"No effect of the {cause} itself shows ({test}){doubt}."
-            findings[cause] = f"{finding} ({test})." if p < LEVEL else nothing
-        said.append(" ".join(findings.values()))
-    return said
+    if not _is_testable(overall):
+        return said
+    worse = classes[int(overall["z_class"] > 0)]
+    way = "away from" if overall["z_distance"] > 0 else "towards"
+    findings = {
+        "class": f"At a like distance, the gold class {worse!r} is mislabelled more often",
+        "distance": f"Within a class, flips grow more frequent {way} the boundary",
+    }
+    for cause, finding in findings.items():
+        p, is_open = overall[f"p_{cause}"], overall[f"{cause}_ratio_limit"] >= _NOTABLE_FACTOR
+        test = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+        doubt = ", though a threefold one is not ruled out" if is_open else ""
+        nothing = f"No effect of the {cause} itself shows ({test}){doubt}."
+        findings[cause] = f"{finding} ({test})." if p < LEVEL else nothing
+    return [*said, " ".join(findings.values())]
 
 
 def warnings_about(flips: Flips) -> list[str]:

@@ -41,7 +41,8 @@ def prepare(trial: Trial) -> Callable[[], Any]:
 
 
 def _instance_and_learner(trial: Trial) -> tuple[Instance, Any]:
-    if trial.problem.get("problem") == "table" and is_outside(trial.cell.learner):
+    # To name the problem here would put its code, and its noises', in every cell's fingerprint.
+    if hasattr(trial.problem, "fold_for_probing") and is_outside(trial.cell.learner):
         # This brings in much of scikit-learn, which no other problem need wait for.
         from suite.measure.table_models import instance_and_learner
 

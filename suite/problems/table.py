@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ NOISES = ("none", "rcn", "massart-quadrant")
 # The rarest categories of a column with more than this many are merged.
 MAX_CATEGORIES = 50
 MAX_WIDTH, MAX_NUMBERS = 1000, 10_000_000
-_FEW_ROWS, _MOST_FOLDS = 2000, 100
+_MOST_FOLDS, _PROBE_ROWS_OF_A_CLASS = 100, 100
 
 
 class Columns(StrEnum):
@@ -150,8 +150,21 @@ class TableProblem(base.Problem):
             "them, so intervals describe this table alone.",
         ]
 
-    def instance(self, streams: Streams) -> base.Instance:
-        return FoldInstance(self, streams, Columns.PREPARED, {})
+    def instance(
+        self, streams: Streams, columns: Columns = Columns.PREPARED, **facts: Any
+    ) -> base.Instance:
+        if columns is Columns.PREPARED and not self.data.width:
+            raise InputError("the table has only text, which needs a --learner that takes it")
+        return _FoldInstance(self, streams, columns, facts)
+
+    def fold_for_probing(self, columns: Columns) -> Fold:
+        """Rows to try a model on: of both classes, and with a gap in each column that has any."""
+        rng, data = np.random.default_rng(0), self.data
+        by_class = [rng.permutation(np.flatnonzero(data.y == sign)) for sign in (-1, 1)]
+        gaps = data.frame.isna().to_numpy().argmax(axis=0)
+        chosen = np.concatenate([gaps, *(rows[:_PROBE_ROWS_OF_A_CLASS] for rows in by_class)])
+        rows = rng.permutation(np.unique(chosen))
+        return prepare(data, rows, rows, False, columns)
 
     def check(self, n: int, epsilon: float | None) -> None:
         if self.nu and self.noise == "none":
@@ -163,17 +176,15 @@ class TableProblem(base.Problem):
             )
 
 
-class FoldInstance(base.Instance):
+@dataclass(eq=False)
+class _FoldInstance(base.Instance):
     """One fold, whose columns have the given form. `facts` go into the trial's row."""
 
+    problem: TableProblem
+    streams: Streams
+    columns: Columns
+    facts: base.Row
     interactive = False
-
-    def __init__(
-        self, problem: TableProblem, streams: Streams, columns: Columns, facts: base.Row
-    ) -> None:
-        if columns is Columns.PREPARED and not problem.data.width:
-            raise InputError("the table has only text, which needs a --learner that takes it")
-        self.problem, self.streams, self.columns, self.facts = problem, streams, columns, facts
 
     def oracle(self) -> Oracle:
         return Oracle(self.problem.data.width, self._sample)
@@ -191,15 +202,12 @@ class FoldInstance(base.Instance):
         """The encoding is fitted to these n rows, so the held-out rows wait for them."""
         problem, streams = self.problem, self.streams
         seed, index = shuffle_and_fold(streams, problem.folds)
-        self.fold = _folds(problem.table, problem.folds, n, seed, problem.whiten, self.columns)[
-            index
-        ]
+        folds = partial(_folds, problem.table, problem.folds, n, seed)
+        self.fold = folds(problem.whiten, self.columns)[index]
         y, rate = self.fold.y, np.full(len(self.fold.y), float(problem.nu))
         if problem.noise == "massart-quadrant" and len(y) > 1:
             if problem.data.width:
-                points = _folds(problem.table, problem.folds, n, seed, True, Columns.PREPARED)[
-                    index
-                ].X
+                points = folds(True, Columns.PREPARED)[index].X
             else:  # Text has no directions, so chance picks the halves.
                 points = streams("points").standard_normal((len(y), 1))
             rate *= _quadrants(points, y, streams("side"))
@@ -232,11 +240,6 @@ def shuffle_and_fold(streams: Streams, folds: int) -> tuple[int, int]:
     return (streams.run_seed + shuffle * 0x9E3779B1) % 2**32, index
 
 
-def usual_folds(data: Data) -> int:
-    """Ten, or five on a large table, but never so many that one would lack a class."""
-    return min(10 if len(data.y) <= _FEW_ROWS else 5, *data.class_groups)
-
-
 def split(data: Data, folds: int, n: int, seed: int) -> list[tuple[Array, Array]]:
     """Training rows, at most n, and test rows. A smaller n takes the start, with both classes."""
     rng, y = np.random.default_rng(seed), data.y
@@ -264,9 +267,8 @@ def prepare(
         X, test_X = _encoded(data, train, test, whiten)
         X, test_X = np.ascontiguousarray(X), np.ascontiguousarray(test_X[scored])
     else:
-        X, test_X = (
-            _as_they_are(data, columns).take(rows, axis=0) for rows in (train, test[scored])
-        )
+        given = _as_they_are(data, columns)
+        X, test_X = given.take(train, axis=0), given.take(test[scored], axis=0)
     return Fold(X, data.y[train], test_X, data.truth[test][scored])
 
 
@@ -312,9 +314,8 @@ def boundary_distances(data: Data) -> Floats:
     if known.all():
         return np.abs(scores[:, 0])
     # Labels that lean towards one class shift the boundary, so the gold rows alone place it.
-    return np.abs(
-        LogisticRegression().fit(scores[known], data.truth[known]).decision_function(scores)
-    )
+    shift = LogisticRegression().fit(scores[known], data.truth[known])
+    return np.abs(shift.decision_function(scores))
 
 
 def fifths(distances: Floats) -> Array:
@@ -329,9 +330,7 @@ def _share(events: Array) -> float:
 @lru_cache(maxsize=2)
 def _folds(table: str, folds: int, n: int, seed: int, whiten: bool, columns: Columns) -> list[Fold]:
     data = OBJECTS[table]
-    return [
-        prepare(data, train, test, whiten, columns) for train, test in split(data, folds, n, seed)
-    ]
+    return [prepare(data, *rows, whiten, columns) for rows in split(data, folds, n, seed)]
 
 
 def _deal_groups(data: Data, folds: int, rng: np.random.Generator) -> Array:

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from suite.compare.answer import TITLES, answer, caveat, grids
-from suite.compare.flips import CLASSES, FIFTHS, Flips, flip_grid
-from suite.compare.scores import CrossValidation
+from suite.compare.flips import CLASSES, FIFTHS, flip_grid
+from suite.compare.scores import CrossValidation, Flips
 from suite.report.assets import Shelf
 from suite.report.marks import Mark, MarkRow, path
 from suite.report.panel import Panel, figure_of

@@ -11,13 +11,12 @@ import pandas as pd
 
 from suite.arrays import Array, Floats, Signs
 from suite.errors import InputError
-from suite.tables import suspects
-from suite.tables.cells import decimal_mark, some, words
-from suite.tables.columns import CATEGORIES, LEFT_OUT, NUMBERS, Column, read_column
+from suite.tables.cells import as_text, decimal_mark, some
+from suite.tables.columns import CATEGORIES, LEFT_OUT, NUMBERS, Column, Labels, read_column
 from suite.tables.files import from_file
-from suite.tables.groups import asked_groups, join_copies, join_relatives
-from suite.tables.labels import Labels, meanings
 from suite.tables.sheet import Sheet, from_array, from_frame
+from suite.tables.suspects import examine, leaks
+from suite.wording import grouped
 
 Names = str | int | Sequence[str | int]
 
@@ -75,15 +74,9 @@ class Table:
 
     def account(self) -> list[str]:
         """What was read: the summary, the notes, and a line for each set of like columns."""
-        alike: dict[str, list[str]] = {}
-        for column in self.columns:
-            remark = f"{column.kind} ({column.detail})" if column.detail else column.kind
-            alike.setdefault(remark, []).append(column.name)
-        return [
-            self.summary,
-            *self.notes,
-            *(f"  {remark}: {', '.join(names)}" for remark, names in alike.items()),
-        ]
+        alike = grouped(self.columns, lambda one: one.kind + f" ({one.detail})" * bool(one.detail))
+        lines = [f"  {how}: {', '.join(one.name for one in alike[how])}" for how in alike]
+        return [self.summary, *self.notes, *lines]
 
     def describe_columns(self) -> pd.DataFrame:
         """A row for each column beside the label: its name, how it was read, and any detail."""
@@ -153,21 +146,19 @@ def read_table(
         )
 
     positive = None if positive is None else str(positive)
-    labels = Labels(grid.column(target), positive, keep_case=kinds.get(target) == CATEGORIES)
-    truth = None if trusted is None else labels.read_gold(grid.column(trusted))
-    y = labels.y[labels.y != 0]
-    grid.cells = grid.cells if labels.y.all() else grid.cells[labels.y != 0]
-    features = [i for i in range(len(grid.names)) if i not in (target, trusted)]
+    cells = grid.cells()
+    labels = Labels(cells[target], positive, keep_case=kinds.get(target) == CATEGORIES)
+    if not (y := labels.y).all():
+        cells, y = grid[np.flatnonzero(y)].cells(), y[y != 0]
+    truth = None if trusted is None else labels.read_gold(cells[trusted])
+    features = [i for i in range(len(cells)) if i not in (target, trusted)]
     for given in _listed(missing):
         column, _, code = str(given).rpartition("=")
         for i in [grid.position(column)] if column else features:
-            is_code = meanings(words(grid.cells[i])) == meanings(words([code]))[0]
-            grid.cells[i] = grid.cells[i].mask(is_code)
-    mark = decimal or decimal_mark(grid.cells[features])
-    columns = {
-        i: read_column(grid.column(i), kinds.get(i), mark, i in grid.row_names) for i in features
-    }
-    groups, guesses, giveaways = _examine(columns, grouping, y, truth)
+            cells[i] = cells[i].without(cells[i].equal_to(code))
+    mark = decimal or decimal_mark([cells[i] for i in features])
+    columns = {i: read_column(cells[i], kinds.get(i), mark, i in grid.row_names) for i in features}
+    groups, guesses = examine(columns, grouping, y)
     return Table(
         name,
         str(grid.names[target]),
@@ -178,7 +169,7 @@ def read_table(
         grid.notes + labels.notes,
         grid.assumptions + labels.assumptions + guesses,
         groups,
-        giveaways,
+        leaks(columns.values(), y, truth, groups),
         truth,
     )
 
@@ -198,43 +189,12 @@ def _roles(grid: Sheet, label: Any, gold: Any, group: Any) -> tuple[int, int | N
         )
     elif target := grid.label:
         grid.assumptions.append(f"The label is the last column, {grid.names[-1]!r}; see --label.")
-    if target and str(label) == str(target + 1) and not grid.cells[0].count():
+    if target and str(label) == str(target + 1) and not as_text(grid.columns[0]).drop_null():
         grid.assumptions.append(f"The label is {grid.names[target]!r}: the empty column 1 counts.")
     trusted = None if gold is None else grid.position(gold, "gold")
-    is_array = np.ndim(group) == 1 and len(group) == len(grid.cells)
+    is_array = np.ndim(group) == 1 and len(group) == len(grid.lines)
     grouping = [grid.position(one, "group") for one in ([group] if is_array else _listed(group))]
     if target in (trusted, *grouping):
         role = "the --gold column" if target == trusted else "a --group"
         raise InputError(f"the label {grid.names[target]!r} cannot also be {role}")
     return target, trusted, grouping
-
-
-def _examine(
-    columns: dict[int, Column], grouping: list[int], y: Signs, gold: Signs | None
-) -> tuple[Array, list[str], tuple[str, ...]]:
-    """The groups, the sentences that tell every guess about the columns, and the leaks."""
-    features = [one for one in columns.values() if one.kind != LEFT_OUT]
-    for column in features:
-        if column.is_numeric:
-            suspects.doubt_gap_codes(column)
-            suspects.doubt_amounts(column, y)
-    groups, said = join_copies(asked_groups([columns[i] for i in grouping], len(y)), features, y)
-    groups = join_relatives(groups, [columns[i] for i in columns if i not in grouping], y)
-
-    alike: dict[str, list[str]] = {}
-    for column in columns.values():
-        for guess in column.guesses:
-            alike.setdefault(guess, []).append(column.name)
-    said += [
-        f"{'Column' if len(names) == 1 else 'Columns'} {some(names)}: {guess}."
-        for guess, names in alike.items()
-    ]
-    truths = [y]
-    if gold is not None and min(np.sum(gold < 0), np.sum(gold > 0)) >= suspects.FEWEST_GOLD_ROWS:
-        truths.append(gold)
-    leaks = tuple(
-        one.name
-        for one in columns.values()
-        if one.kind != LEFT_OUT and any(suspects.gives_away(one, truth, groups) for truth in truths)
-    )
-    return groups, said, leaks

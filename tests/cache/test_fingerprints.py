@@ -41,6 +41,8 @@ def in_class(catalog, name):
         (in_class(LEARNERS, "sparse-averaging"), "sparse"),
         (in_class(LEARNERS, "averaging"), "averaging sparse"),
         (in_class(NOISES, "adversarial-wedge"), "wedge"),
+        (in_class(NOISES, "massart-quadrant"), ""),
+        (("problems/table.py", "MAX_CATEGORIES = ", "MAX_CATEGORIES = 1 + "), ""),
         (("solvers/logistic.py", "\ndef ", "\nprint()\ndef "), "logistic wedge"),
         (("measure/batch.py", "(y > 0)", "(y < 0)"), " ".join(CELLS)),
         (("learners/weights.txt", "", "1"), " ".join(CELLS)),

@@ -15,11 +15,11 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from suite import api
-from suite.api.own_table import table_problem
+from suite.api.cross_validation import table_problem
 from suite.api.problems import chosen_problem
 from suite.arrays import signs
-from suite.compare.inference import holm, interval, paired_p
 from suite.compare.plan import BASELINES, default_learners, whole_table
+from suite.compare.scores import holm, interval, paired_p
 from suite.errors import InputError
 from suite.measure.cells import measure_cell
 from suite.measure.trial import Trial

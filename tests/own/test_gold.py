@@ -8,9 +8,10 @@ import pytest
 from scipy import stats
 
 from suite import api
-from suite.api.own_table import table_problem
+from suite.api.cross_validation import table_problem
 from suite.arrays import signs
-from suite.compare.flips import Flips, flip_rows, noise_model, warnings_about
+from suite.compare.flips import flip_rows, noise_model, warnings_about
+from suite.compare.scores import Flips
 from suite.errors import InputError
 from suite.measure.trial import Trial
 from suite.problems.table import Data

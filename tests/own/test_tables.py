@@ -180,6 +180,7 @@ def test_a_name_that_is_a_number_comes_before_a_position(read, names):
         (["Co", "CO", "Fe"], 2, "('CO', 'Co') count as one; --categorical"),
         (["M", "m", "F", "f", "unknown"], 3, "count as one"),
         (["Yes", "yes ", "YES", "No", "no"], 2, ""),
+        (["İzmir", "izmir", "ΟΔΟΣ", "οδοσ"], 2, ""),
         (["10-19", "20-29", "1st", "may"], 4, ""),
     ],
 )
@@ -278,6 +279,16 @@ def test_parquet_and_data_frames(tmp_path):
     (tmp_path / "table.parquet").write_text(CLEAN)
     with pytest.raises(InputError, match="as Parquet"):
         read_table(tmp_path / "table.parquet", 3)
+
+
+def test_stored_dates_that_are_asked_for_as_numbers_are_gaps():
+    frame = pd.DataFrame({"seen": pd.date_range("2024-01-01", periods=ROWS), "sick": LABELS})
+    assert read_table(frame, "sick", numeric="seen").columns[0].detail == "empty"
+
+
+def test_rows_that_differ_in_any_one_of_many_columns_are_no_copies():
+    rows = np.vstack([np.eye(150), np.eye(150)[:1]])
+    assert list(read_table(rows, np.arange(151) % 2).groups) == [*range(150), 0]
 
 
 def test_labels_that_are_the_same_number(read):
