@@ -14,19 +14,20 @@ from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.learners.parameters import Count, parameters
 from suite.oracle import Oracle
 from suite.solvers.kernels import kernel
-from suite.solvers.line_search import fewer_errors
 from suite.solvers.scaling import scalings
 from suite.solvers.whitening import to_unit_rows, with_exact_constants
 
 # A round asks for the labels so far over this, and each is the best of at least so many points.
 _ROUND = _LEAST_CHOICE = 12
-# The unlabelled points, for each column, that set the priors.
+# The unlabelled points, for each column, that set the scales and the whitening.
 _PILOT = 40
 # An old label's term moves this share of the way to its new value. Whole steps can oscillate.
 _DAMPING = 0.7
 # The prior on the flip rate is worth so many flipped labels, and so many true ones.
 _FLIPPED, _TRUE = 1, 3
 _FRESH_PASSES, _WHITENINGS, _RIDGE = 3, 8, 0.01
+# There is a cell for every so many labels, up to the most. It outvotes the belief at these log odds.
+_CELL_LABELS, _MOST_CELLS, _OUTVOTED = 4, 64, 1.5
 
 
 @kernel("void(f8[:, ::1], f8[:, ::1], f8[::1], f8[:, ::1], f8, f8)")
@@ -76,15 +77,16 @@ class Belief:
         require_memory(max(n, d) * d, f"a belief from {n:,} labels in {d:,} dimensions")
         self.scaling = scalings(X, intercept)[0]
         # Scores spread as √d, and an intercept must be able to match them.
-        plain = white = np.diag(np.where(np.arange(d) < X.shape[1], 1, math.sqrt(d) / 2))
-        # The other prior sees the points' directions evenly spread, which widens a thin margin.
+        self.root = white = np.diag(np.where(np.arange(d) < X.shape[1], 1, math.sqrt(d) / 2))
+        # Fresh starts see the points' directions evenly spread, which widens a thin margin.
         Z = self.scaling.apply(X[:: len(X) // (2 * _PILOT * d) + 1])
         for _ in range(_WHITENINGS):
             U = to_unit_rows(Z @ white)
-            moment = U.T @ U * d / len(U) + _RIDGE * np.eye(d)
+            # The last term limits the stretch, which would make a feature of round-off.
+            moment = U.T @ U * d / len(U) + _RIDGE * np.eye(d) + 1e-8 * white.T @ white
             white = white @ np.linalg.inv(np.linalg.cholesky(moment)).T
-        self.priors, self.mean, self.root = (plain, white), np.zeros(d), plain.copy()
-        self.flip, self.surveys = _FLIPPED / (_FLIPPED + _TRUE), True
+        self.white, self.mean = white, np.zeros(d)
+        self.flip, self.audits = _FLIPPED / (_FLIPPED + _TRUE), False
         self.A, self.terms, self.labels = np.empty((n, d)), np.zeros((n, 3)), 0
 
     def wanted(self) -> int:
@@ -95,19 +97,38 @@ class Belief:
         """How many points the next round should choose from, at most so many for each label."""
         # A wider choice finds points so near a wrong boundary that their labels cannot expose it.
         taught = self.labels * (1 - 2 * self.flip) ** 2 / len(self.mean)
-        return self.wanted() * (1 if self.surveys else min(most, _LEAST_CHOICE + int(taught / 2)))
+        return self.wanted() * min(most, _LEAST_CHOICE + int(taught / 2))
 
     def choose(self, Z: Floats) -> Array:
-        """The scaled rows whose scores are fewest standard deviations from 0."""
-        U, size = Z @ self.root, min(self.wanted(), len(Z))
+        """The scaled rows whose scores are fewest standard deviations from 0, or else an audit."""
+        U = Z @ self.root
         # The constants put a row of zeros, which can teach nothing, last.
         sureness = (np.abs(Z @ self.mean) + 1e-100) / np.sqrt(np.einsum("ij,ij->i", U, U) + 1e-300)
-        # With nothing in doubt, it could ask about one clump for ever, and be wrong about another.
-        self.surveys = not self.surveys and sureness.min() > 1
-        # Distinct points take turns, so that copies of one do not fill a round.
         order = sureness.argsort(kind="stable")
-        turn = np.arange(len(Z)) - np.searchsorted(sureness[order], sureness[order] * (1 - 1e-9))
-        return np.sort(order[turn.argsort(kind="stable")[:size]])
+        group, lead = sureness, np.zeros(len(Z))
+        # With nothing in doubt it may be sure and wrong, so it asks where the votes are closest.
+        self.audits = not self.audits and sureness.min() > 1
+        if self.audits:
+            group, votes = (part[self.labels :] for part in self._cells(Z))
+            order, lead = np.lexsort((sureness, group)), np.abs(votes)
+        # Cells, or else distinct points, take turns, so that one does not fill a round.
+        turn = np.arange(len(Z)) - np.searchsorted(group[order], group[order] * (1 - 1e-9))
+        return np.sort(order[(turn + lead[order]).argsort(kind="stable")[: self.wanted()]])
+
+    def _cells(self, Z: Floats) -> tuple[Array, Floats]:
+        """For the labelled rows and then Z: a cell, and its labels for the mean less those against.
+
+        Each cell's centre is the direction that lies farthest from the earlier centres.
+        """
+        rows = np.vstack([self.A[: self.labels], Z])
+        sides = np.sign(rows @ self.mean)
+        U = to_unit_rows(rows @ self.white) * sides[:, None]
+        cell, nearness = np.zeros(len(U), dtype=int), np.where(sides, -2.0, 2.0)
+        for index in range(min(self.labels // _CELL_LABELS + 2, _MOST_CELLS)):
+            cosines = U @ U[nearness.argmin()]
+            nearer = cosines > nearness + 1e-9
+            cell[nearer], nearness[nearer] = index, cosines[nearer]
+        return cell, np.bincount(cell[: self.labels], sides[: self.labels], _MOST_CELLS)[cell]
 
     def learn(self, Z: Floats, y: Signs) -> None:
         """Take in new labels, move the flip rate, and weigh every label again."""
@@ -123,19 +144,24 @@ class Belief:
         self.flip = min(max(f + slope / information, f / 2), (f + 0.499) / 2)
         propagate(A, terms, self.mean, self.root, self.flip, _DAMPING)
         if self.labels.bit_length() > first.bit_length():
-            self._challenge(A, terms)
+            self._challenge(A, terms, np.zeros(len(A), dtype=bool))
+        if self.audits:
+            votes = self._cells(Z[:0])[1]
+            if votes.min() * math.log(1 / self.flip - 1) < -_OUTVOTED:
+                self._challenge(A, terms, votes * (A @ self.mean) > 0)
 
-    def _challenge(self, A: Floats, terms: Floats) -> None:
-        """Start afresh from each prior, and keep a result that predicts the labels better."""
-        for prior in self.priors:
-            mean, root, fresh = np.zeros_like(self.mean), prior.copy(), np.zeros_like(terms)
-            for _ in range(_FRESH_PASSES):
-                propagate(A, fresh, mean, root, self.flip, _DAMPING)
-            if fresh[:, 2].sum() > terms[:, 2].sum():
-                self.mean, self.root, terms[:] = mean, root, fresh
-
-    def halfspace(self) -> tuple[Floats, float]:
-        return self.scaling.halfspace(fewer_errors(self.A, self.mean))
+    def _challenge(self, A: Floats, terms: Floats, trusted: Array) -> None:
+        """Start afresh, and keep the result if it predicts the labels better."""
+        mean, root, fresh = np.zeros_like(self.mean), self.white.copy(), np.zeros_like(terms)
+        # These go first, and as all but certain, so that none is written off as noise.
+        rows, their_terms = A[trusted], fresh[trusted]
+        for _ in range(2 * _FRESH_PASSES):
+            propagate(rows, their_terms, mean, root, 1e-6, _DAMPING)
+        fresh[trusted] = their_terms
+        for _ in range(_FRESH_PASSES):
+            propagate(A, fresh, mean, root, self.flip, _DAMPING)
+        if fresh[:, 2].sum() > terms[:, 2].sum():
+            self.mean, self.root, terms[:] = mean, root, fresh
 
 
 @parameters
@@ -202,7 +228,7 @@ class RobustActive(HalfspaceLearner, OracleLearner):
             rows, left = left[chosen], np.delete(left, chosen)
             belief.learn(Z[rows], ask(rows))
         self.noise_rate_ = belief.flip
-        return belief.halfspace()
+        return belief.scaling.halfspace(belief.mean)
 
     def _fit_oracle(self, oracle: Oracle, n: int) -> None:
         belief = Belief(oracle.draw(_PILOT * oracle.d).X, n, self.fit_intercept)
@@ -212,4 +238,4 @@ class RobustActive(HalfspaceLearner, OracleLearner):
             rows = belief.choose(Z)
             belief.learn(Z[rows], batch.labels(rows))
         self.noise_rate_ = belief.flip
-        self._set_halfspace(*belief.halfspace())
+        self._set_halfspace(*belief.scaling.halfspace(belief.mean))
