@@ -26,8 +26,8 @@ _DAMPING = 0.7
 # The prior on the flip rate is worth so many flipped labels, and so many true ones.
 _FLIPPED, _TRUE = 1, 3
 _FRESH_PASSES, _WHITENINGS, _RIDGE = 3, 8, 0.01
-# There is a cell for every so many labels, up to the most. It outvotes the belief at these log odds.
-_CELL_LABELS, _MOST_CELLS, _OUTVOTED = 4, 64, 1.5
+# An audit has a cell for at least so many labels. One outvotes the belief at these log odds.
+_CELL_LABELS, _OUTVOTED, _FEWEST_CELLS, _MOST_CELLS = 4, 1.5, 8, 64
 
 
 @kernel("void(f8[:, ::1], f8[:, ::1], f8[::1], f8[:, ::1], f8, f8)")
@@ -86,7 +86,7 @@ class Belief:
             moment = U.T @ U * d / len(U) + _RIDGE * np.eye(d) + 1e-8 * white.T @ white
             white = white @ np.linalg.inv(np.linalg.cholesky(moment)).T
         self.white, self.mean = white, np.zeros(d)
-        self.flip, self.audits = _FLIPPED / (_FLIPPED + _TRUE), False
+        self.flip, self.audits, self.cells = _FLIPPED / (_FLIPPED + _TRUE), False, _MOST_CELLS
         self.A, self.terms, self.labels = np.empty((n, d)), np.zeros((n, 3)), 0
 
     def wanted(self) -> int:
@@ -104,31 +104,32 @@ class Belief:
         U = Z @ self.root
         # The constants put a row of zeros, which can teach nothing, last.
         sureness = (np.abs(Z @ self.mean) + 1e-100) / np.sqrt(np.einsum("ij,ij->i", U, U) + 1e-300)
-        order = sureness.argsort(kind="stable")
         group, lead = sureness, np.zeros(len(Z))
         # With nothing in doubt it may be sure and wrong, so it asks where the votes are closest.
         self.audits = not self.audits and sureness.min() > 1
         if self.audits:
-            group, votes = (part[self.labels :] for part in self._cells(Z))
-            order, lead = np.lexsort((sureness, group)), np.abs(votes)
+            # Few cells can mix two clumps, and many split a heavy one. So their number cycles.
+            self.cells = 2 * self.cells if self.cells < _MOST_CELLS else _FEWEST_CELLS
+            group, lead = (np.abs(part[self.labels :]) for part in self._vote(Z))
         # Cells, or else distinct points, take turns, so that one does not fill a round.
+        order = group.argsort(kind="stable")
         turn = np.arange(len(Z)) - np.searchsorted(group[order], group[order] * (1 - 1e-9))
         return np.sort(order[(turn + lead[order]).argsort(kind="stable")[: self.wanted()]])
 
-    def _cells(self, Z: Floats) -> tuple[Array, Floats]:
+    def _vote(self, Z: Floats) -> tuple[Array, Floats]:
         """For the labelled rows and then Z: a cell, and its labels for the mean less those against.
 
         Each cell's centre is the direction that lies farthest from the earlier centres.
         """
         rows = np.vstack([self.A[: self.labels], Z])
         sides = np.sign(rows @ self.mean)
-        U = to_unit_rows(rows @ self.white) * sides[:, None]
+        U = to_unit_rows(rows) * sides[:, None]
         cell, nearness = np.zeros(len(U), dtype=int), np.where(sides, -2.0, 2.0)
-        for index in range(min(self.labels // _CELL_LABELS + 2, _MOST_CELLS)):
+        for index in range(min(self.labels // _CELL_LABELS + 2, self.cells)):
             cosines = U @ U[nearness.argmin()]
             nearer = cosines > nearness + 1e-9
             cell[nearer], nearness[nearer] = index, cosines[nearer]
-        return cell, np.bincount(cell[: self.labels], sides[: self.labels], _MOST_CELLS)[cell]
+        return cell, np.bincount(cell[: self.labels], sides[: self.labels], self.cells)[cell]
 
     def learn(self, Z: Floats, y: Signs) -> None:
         """Take in new labels, move the flip rate, and weigh every label again."""
@@ -146,7 +147,7 @@ class Belief:
         if self.labels.bit_length() > first.bit_length():
             self._challenge(A, terms, np.zeros(len(A), dtype=bool))
         if self.audits:
-            votes = self._cells(Z[:0])[1]
+            votes = self._vote(Z[:0])[1]
             if votes.min() * math.log(1 / self.flip - 1) < -_OUTVOTED:
                 self._challenge(A, terms, votes * (A @ self.mean) > 0)
 
