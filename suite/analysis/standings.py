@@ -1,6 +1,6 @@
 """Learners side by side: what each paid on each problem, and which is cheapest over several."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -15,6 +15,7 @@ from suite.loading.catalog import NOISES, display_name
 from suite.problems.noises.base import Family
 from suite.results.cell import Cell
 from suite.results.terms import Status
+from suite.wording import grouped
 
 
 @dataclass(frozen=True)
@@ -72,22 +73,20 @@ def standings(outcomes: Sequence[Outcome]) -> list[Standing]:
     """Every measured cell of a board, in the order of its problems."""
     readings = {one.cell.key: one for outcome in outcomes for one in outcome.readings}
     ordered = [readings[point.cell] for point in outcomes[0].check.points if point.cell in readings]
-    # An attack that was allowed bounded noise may have ended at random noise.
-    families: dict[str, Family] = {}
-    for cell in (reading.cell for reading in ordered):
-        name, family = _problem_name(cell), NOISES.load(cell["noise"]).family
-        families[name] = max(family, families.get(name, family), key=list(Family).index)
+    rows = grouped(ordered, lambda one: _problem_name(one.cell))
     return [
         Standing(
             reading.cell.label or display_name(reading.cell.learner),
-            _problem_name(reading.cell),
-            families[_problem_name(reading.cell)],
+            problem,
+            # An attack that was allowed bounded noise may have ended at random noise.
+            max((NOISES.load(one.cell["noise"]).family for one in row), key=list(Family).index),
             reading.estimate.status,
             {name: reading.curve.cost(name) for name in COSTS},
             reading.curve.losses[-1],
             {name: best_possible(reading.cell, name) for name in COSTS},
         )
-        for reading in ordered
+        for problem, row in rows.items()
+        for reading in row
         if reading.curve is not None
     ]
 
@@ -101,16 +100,14 @@ def place(entry: Standing, board: Sequence[Standing], cost: str) -> Place:
     """A win needs an interval clear of every other. One that meets the cheapest's is a tie."""
     if not entry.reached:
         return Place.MISSES
-    row = [one for one in board if one.problem == entry.problem and one.reached]
-    least = min(row, key=lambda one: one.costs[cost].value)
-    leaders = [one.learner for one in row if _overlap(one, least, cost)]
-    if entry.learner not in leaders:
+    row = [one.costs[cost] for one in board if one.problem == entry.problem and one.reached]
+    least = min(row, key=lambda one: one.value)
+    if not _overlap(entry.costs[cost], least):
         return Place.LOSES
-    return Place.WINS if len(leaders) == 1 else Place.TIES
+    return Place.WINS if sum(_overlap(one, least) for one in row) == 1 else Place.TIES
 
 
-def _overlap(one: Standing, other: Standing, cost: str) -> bool:
-    first, second = one.costs[cost], other.costs[cost]
+def _overlap(first: Estimate, second: Estimate) -> bool:
     return first.low <= second.high and second.low <= first.high
 
 
@@ -120,40 +117,33 @@ def cheapest(entries: Sequence[Standing], cost: str) -> Choice | None:
     The replicates resample the same trials for every learner, so ratios are paired. A rival ties
     if its ratio can be 1, or if the two intervals overlap on every problem.
     """
-    logs: dict[str, dict[str, Floats]] = {}
-    for entry in entries:
-        if entry.reached:
-            # A coarse clock can give a time of 0.
-            samples = np.maximum(entry.costs[cost].samples, 1e-9)
-            logs.setdefault(entry.learner, {})[entry.problem] = np.log(samples)
-    if not logs:
+    paid: dict[str, dict[str, Estimate]] = {}
+    for entry in (one for one in entries if one.reached):
+        paid.setdefault(entry.learner, {})[entry.problem] = entry.costs[cost]
+    if not paid:
         return None
 
-    def against(name: str, other: str) -> Rival:
-        own, theirs = logs[name], logs[other]
-        gaps = [own[problem] - theirs[problem] for problem in own if problem in theirs]
-        return Rival(name, len(own), Estimate(np.exp(np.mean(gaps or [np.zeros(2)], axis=0))))
+    def mean_log(name: str, problems: Iterable[str]) -> Floats:
+        # A coarse clock can give a time of 0.
+        logs = [np.log(np.maximum(paid[name][one].samples, 1e-9)) for one in problems]
+        return np.mean(logs or [np.zeros(2)], axis=0)
 
-    most = max(map(len, logs.values()))
-    widest = [name for name in logs if len(logs[name]) == most]
+    def against(name: str, other: str) -> Rival:
+        shared = [problem for problem in paid[name] if problem in paid[other]]
+        ratio = np.exp(mean_log(name, shared) - mean_log(other, shared))
+        return Rival(name, len(paid[name]), Estimate(ratio))
+
+    def ties(rival: Rival) -> bool:
+        own = paid[rival.learner]
+        close = all(one in own and _overlap(own[one], paid[best][one]) for one in paid[best])
+        return rival.reached == most and (rival.ratio.low <= 1 or close)
+
+    most = max(map(len, paid.values()))
+    widest = [name for name in paid if len(paid[name]) == most]
     best = min(widest, key=lambda name: against(name, widest[0]).ratio.value)
-    rivals = sorted(
-        (against(name, best) for name in logs if name != best), key=lambda rival: rival.ratio.value
-    )
-    bests = {entry.problem: entry for entry in entries if entry.learner == best and entry.reached}
-    apart = {
-        entry.learner
-        for entry in entries
-        if entry.problem in bests
-        and not (entry.reached and _overlap(entry, bests[entry.problem], cost))
-    }
-    tied = [
-        rival.learner
-        for rival in rivals
-        if rival.reached == most and (rival.ratio.low <= 1 or rival.learner not in apart)
-    ]
-    saving = [
-        rival for rival in rivals if most / 2 <= rival.reached < most and rival.ratio.high < 1
-    ]
-    mean = np.exp(np.mean([samples[0] for samples in logs[best].values()]))
-    return Choice(best, most, tied, saving[0] if saving else None, float(mean))
+    others = (against(name, best) for name in paid if name != best)
+    rivals = sorted(others, key=lambda rival: rival.ratio.value)
+    tied = [rival.learner for rival in rivals if ties(rival)]
+    saving = (one for one in rivals if most / 2 <= one.reached < most and one.ratio.high < 1)
+    mean = float(np.exp(mean_log(best, paid[best])[0]))
+    return Choice(best, most, tied, next(saving, None), mean)

@@ -1,9 +1,9 @@
 """Every learner on every problem that it is made for."""
 
-import math
+from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from suite.claims import NU_LINEAR, Cell, Check, Claim, Exhibit, Profile, problem
 from suite.claims.found import found
@@ -24,15 +24,9 @@ ADVERSARIES = (Family.ADVERSARIAL, Family.MALICIOUS)
 # The rows in which each learner meets the attack that was found against it, by the end of that
 # attack's key. Each has a problem that stands for what the attack was allowed.
 ATTACKS = {
-    "massart": ("own attack: Massart 0.3", problem(DIMENSION, noise="massart-near", nu=0.3)),
-    "any": (
-        "own attack: Massart 0.2, any marginal",
-        problem(DIMENSION, "listed", "massart-pointwise", 0.2),
-    ),
-    "budget": (
-        "own attack: adversarial 0.004",
-        problem(DIMENSION, noise="adversarial-wedge", nu=0.004),
-    ),
+    "massart": ("Massart 0.3", problem(DIMENSION, noise="massart-near", nu=0.3)),
+    "any": ("Massart 0.2, any marginal", problem(DIMENSION, "listed", "massart-pointwise", 0.2)),
+    "budget": ("adversarial 0.004", problem(DIMENSION, noise="adversarial-wedge", nu=0.004)),
 }
 
 
@@ -47,7 +41,7 @@ class Entrant(NamedTuple):
     quick: bool = False
     mapped: bool = False
     label: str = ""
-    largest_d: float = math.inf
+    largest_d: int = HIGH_DIMENSION
 
     def enters(self, given: Problem, profile: Profile) -> bool:
         suited = (
@@ -62,11 +56,11 @@ class Entrant(NamedTuple):
         """Its key in attacks/leaderboard.json."""
         return f"{self.learner.rpartition(':')[2].lower()}-{kind}"
 
-    def cell(self, given: Problem, trials: int, cap: int) -> Cell:
+    def cell(self, given: Problem, row: str | None, trials: int = TRIALS, cap: int = CAP) -> Cell:
         # scikit-learn refuses a sample that holds one class.
         least = 32 if self.learner.startswith("sklearn") else 1
-        most = cap // self.divisor
-        return Cell(self.learner, given, trials, GOAL, min_n=least, max_n=most, label=self.label)
+        cell = Cell(self.learner, given, trials, GOAL, min_n=least, max_n=cap // self.divisor)
+        return cell.but(label=self.label, pairing=row)
 
 
 ENTRANTS = [
@@ -102,31 +96,26 @@ ENTRANTS = [
 
 
 def problems(profile: Profile) -> list[Problem]:
-    def gaussian(noise: str, *rates: float) -> list[Problem]:
-        return [problem(DIMENSION, noise=noise, nu=nu) for nu in rates]
+    def under(noise: str, *rates: float, on: Sequence[str] = ("gaussian",)) -> list[Problem]:
+        return [problem(DIMENSION, marginal, noise, nu) for marginal in on for nu in rates]
 
-    def elsewhere(noise: str, *marginals: str, nu: float = 0.2) -> list[Problem]:
-        return [problem(DIMENSION, marginal, noise, nu) for marginal in marginals]
-
-    def in_full(*values: Any) -> tuple[Any, ...]:
-        return profile.pick((), values)
-
+    in_full = partial(profile.pick, [])
     irregular = ["cube", "laplace", "skewed", "heavy-tailed", "tiny-margin"]
     return [
-        *gaussian("none", 0.0),
-        *gaussian("rcn", 0.2, *in_full(0.4)),
+        *under("none", 0.0),
+        *under("rcn", 0.2, *in_full([0.4])),
         problem(HIGH_DIMENSION, noise="rcn", nu=0.2),
-        *elsewhere("rcn", "skewed", *in_full("heavy-tailed", "tiny-margin")),
-        *gaussian("massart-quadrant", *in_full(0.1), 0.2, 0.4),
-        *in_full(problem(HIGH_DIMENSION, noise="massart-quadrant", nu=0.2)),
-        *elsewhere("massart-quadrant", *profile.pick(["skewed"], irregular)),
-        *elsewhere("massart-quadrant", "tiny-margin", nu=0.4),
-        *in_full(*gaussian("massart-near", 0.2), *gaussian("massart-far", 0.2)),
-        *gaussian("adversarial-wedge", 0.004),
-        *gaussian("adversarial-tail", *in_full(0.01), 0.05),
-        *gaussian("adversarial-band", *in_full(0.01)),
-        *gaussian("malicious-mislabelled", *in_full(0.01), 0.05),
-        *gaussian("malicious-band", *in_full(0.01)),
+        *under("rcn", 0.2, on=["skewed", *in_full(["heavy-tailed", "tiny-margin"])]),
+        *under("massart-quadrant", *in_full([0.1]), 0.2, 0.4),
+        *in_full([problem(HIGH_DIMENSION, noise="massart-quadrant", nu=0.2)]),
+        *under("massart-quadrant", 0.2, on=profile.pick(["skewed"], irregular)),
+        *under("massart-quadrant", 0.4, on=["tiny-margin"]),
+        *in_full(under("massart-near", 0.2) + under("massart-far", 0.2)),
+        *under("adversarial-wedge", 0.004),
+        *under("adversarial-tail", *in_full([0.01]), 0.05),
+        *under("adversarial-band", *in_full([0.01])),
+        *under("malicious-mislabelled", *in_full([0.01]), 0.05),
+        *under("malicious-band", *in_full([0.01])),
     ]
 
 
@@ -142,7 +131,7 @@ def map_cells(profile: Profile) -> list[Cell]:
     }
     mapped = [problem(DIMENSION, noise=noise, nu=nu) for noise in rates for nu in rates[noise]]
     cells = [
-        entrant.cell(given, profile.pick(10, 20), CAP // 2)
+        entrant.cell(given, None, profile.pick(10, 20), CAP // 2)
         for given in mapped
         for entrant in ENTRANTS
         if entrant.mapped and entrant.enters(given, profile)
@@ -160,13 +149,13 @@ def row_name(given: Problem) -> str:
 def board_cells(profile: Profile) -> list[Cell]:
     """The cells of a row are paired under its name, and so share their random numbers."""
     shared = [
-        entrant.cell(given, TRIALS, CAP).but(pairing=row_name(given))
+        entrant.cell(given, row_name(given))
         for given in problems(profile)
         for entrant in ENTRANTS
         if entrant.enters(given, profile)
     ]
     return shared + [
-        entrant.cell(found("leaderboard", entrant.attack(kind)), TRIALS, CAP).but(pairing=name)
+        entrant.cell(found("leaderboard", entrant.attack(kind)), f"own attack: {name}")
         for kind, (name, allowed) in ATTACKS.items()
         for entrant in ENTRANTS
         if entrant.enters(allowed, profile)
@@ -202,6 +191,7 @@ def board_cells(profile: Profile) -> list[Cell]:
         "cap too. The tables give what each had spent at its cap.",
         "The constants of robust and robust-active were chosen on other seeds of several of these "
         "noises. Those of sigmoid, cleanlab and scikit-learn were not.",
+        "robust-active was mended after the attacks on it, for the kind of fault that they found.",
         "cleanlab is left out unless it is installed.",
         "An adversary with “band” in its name follows an active learner's band, and so presses "
         "it harder.",

@@ -87,9 +87,8 @@ def test_each_learner_meets_the_attack_on_itself_and_none_had_more_fits_than_our
             assert (given["--learner"], float(given["--nu"])) == (entrant.learner, allowed["nu"])
             fits[entrant.learner] = int(given["--fits"])
         assert fits["robust"] == max(fits.values())
-        assert [one.learner for one in board_cells(Profile.FULL) if one.pairing == row] == list(
-            fits
-        )
+        cells = [one for one in board_cells(Profile.FULL) if one.pairing == f"own attack: {row}"]
+        assert [one.learner for one in cells] == list(fits)
 
 
 def test_no_learner_is_named_if_none_reaches_its_target():

@@ -25,6 +25,7 @@ from suite.wording import grouped, literal
 _COLUMNS = ["panel", "mark", "series", "family", "at", "x", "y", "text", "status", "shade"]
 _DEAREST = 32
 _MISSED = "0.9"
+_SCARCE = {"draws": "draws are", "labels": "labels are", "seconds": "time is"}
 _BEST = {"draws": "best possible", "labels": "Fano's bound"}
 
 
@@ -152,13 +153,6 @@ def _interval(one: Estimate, digits: int) -> str:
     return "{} [{}–{}]".format(*(_rounded(end, digits) for end in (one.value, one.low, one.high)))
 
 
-_SCARCE = {
-    "draws": "If draws are scarce",
-    "labels": "If labels are scarce",
-    "seconds": "If time is scarce",
-}
-
-
 def which_learner(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     """For each situation, the learner that spends least of each thing."""
     entries = standings(outcomes)
@@ -188,8 +182,7 @@ def _conclusion(entries: Sequence[Standing], epsilon: float | None) -> str:
     if choice is None:
         return f"No learner reaches ε = {epsilon:g} on any problem."
     reached = Counter(entry.learner for entry in entries if entry.reached)
-    del reached[choice.learner]
-    most = max(reached.values(), default=0)
+    most = max((count for name, count in reached.items() if name != choice.learner), default=0)
     others = f"No other learner reaches it on more than {most}."
     if most == choice.reached:
         others = "Of the learners that reach as many, none needs clearly fewer draws."
@@ -219,7 +212,7 @@ def _advice(situation: str, entries: Sequence[Standing]) -> dict[str, str]:
     return {
         "Situation": situation,
         "Problems reached": f"{reached} of {len({entry.problem for entry in entries})}",
-        **{_SCARCE[cost]: _named(choice, cost) for cost, choice in choices.items()},
+        **{f"If {_SCARCE[cost]} scarce": _named(choice, cost) for cost, choice in choices.items()},
     }
 
 
