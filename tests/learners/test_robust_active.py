@@ -74,6 +74,34 @@ def test_it_finds_a_thin_margin_between_clumps():
     assert np.median([fitted(given.instance(Streams(seed)), 200)[1] for seed in range(7)]) < 0.01
 
 
+def test_a_heavy_clump_does_not_hide_the_light_ones():
+    # An attack found these against a version whose cells were all parts of the heavy clump.
+    clumps = [
+        ([0.00604, -1.62, 0.172, 1.46, -3.0], 0.351, 0),
+        ([0.377, -0.905, 0.947, 0.566, 1.14], 5.44, 1),
+        ([2.0, 0.296, 0.479, 3.0, 1.15], 0.193, 1),
+        ([0.147, -2.09, -0.585, -0.0997, 0.469], 0.281, 0),
+        ([0.0181, -2.27, -0.726, -2.38, 1.26], 0.345, 1),
+        ([0.442, 1.01, 1.03, 2.29, -0.545], 0.146, 0),
+        ([0.0306, 0.535, 0.141, -0.903, 2.16], 0.833, 0),
+        ([0.0545, 0.649, 3.0, -0.301, 1.15], 0.771, 1),
+    ]
+    points = [{"x": x, "weight": weight, "noise": noise} for x, weight, noise in clumps]
+    given = problem(5, "listed", "massart-pointwise", 0.2, spread=0.053, points=points)
+    losses = [fitted(given.instance(Streams(seed)), 300)[1] for seed in range(30)]
+    assert np.quantile(losses, 0.9) < 0.01
+
+
+def test_an_audit_asks_about_the_clump_that_has_fewest_labels():
+    X = np.repeat([[1.0, 0.3], [1.0, -0.3], [1.0, 0.0]], [100, 100, 4], axis=0)
+    belief = Belief(X, 100, intercept=False)
+    Z = belief.scaling.apply(X)
+    belief.learn(Z[76:124], np.ones(48))
+    # It lies between the others, so it is the one in least doubt.
+    assert belief.choose(Z).tolist() == [200, 201, 202, 203]
+    assert belief.choose(Z).max() <= 200
+
+
 def test_a_fresh_start_replaces_a_collapsed_belief_once_the_labels_double():
     X = np.random.default_rng(0).standard_normal((128, 3))
     y, belief = np.sign(X[:, 0]), Belief(X, 128, intercept=False)

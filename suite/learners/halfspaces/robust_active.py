@@ -116,7 +116,7 @@ class Belief:
         turn = np.arange(len(Z)) - np.searchsorted(group[order], group[order] * (1 - 1e-9))
         return np.sort(order[(turn + lead[order]).argsort(kind="stable")[: self.wanted()]])
 
-    def _vote(self, Z: Floats) -> tuple[Array, Floats]:
+    def _vote(self, Z: Floats) -> tuple[Array, Array]:
         """For the labelled rows and then Z: a cell, and its labels for the mean less those against.
 
         Each cell's centre is the direction that lies farthest from the earlier centres.
@@ -171,8 +171,8 @@ class RobustActive(HalfspaceLearner, OracleLearner):
 
     It is told nothing. It keeps a Gaussian belief about the halfspace, and after each round weighs
     every label against what the others predict, which gives the flip rate `noise_rate_`. Whenever
-    the labels have doubled, fresh starts challenge the belief. It is deterministic, and a
-    heuristic: no guarantee is proven.
+    the labels have doubled, or those of one clump outvote it, a fresh start challenges the belief.
+    It is deterministic, and a heuristic: no guarantee is proven.
 
     Args:
         n: The most labels to ask of a table or a pool. None means all of them.
