@@ -9,7 +9,13 @@ from numpy.polynomial.hermite_e import hermevander
 
 from suite.analysis.verdicts import judge
 from suite.claims import Cell, Profile, problem
-from suite.claims.adversarial.least_degree import PROMISE, DualLabels, residual_signs
+from suite.claims.adversarial.least_degree import (
+    MARKOV,
+    PROMISE,
+    DualLabels,
+    on_ripples,
+    residual_signs,
+)
 from suite.claims.massart.open_question import sized
 from suite.claims.massart.with_confidence import LAWS, vote_trial
 from suite.claims.registry import find_claims
@@ -33,6 +39,12 @@ def test_the_dual_labels_come_near_the_proofs_bound_and_a_higher_degree_escapes(
     cell = Cell("l1-polynomial", labels, 2, 0.02, n=2**15, settings={"degree": 3})
     assert (measure_cell(cell, 0)["excess_error"] / PROMISE.at(cell)).between(0.8, 1).all()
     assert (measure_cell(cell.but(degree=7), 0)["excess_error"] < 0).all()
+
+
+def test_ripples_break_the_proofs_bound_for_the_squared_loss_alone():
+    kept, foil = (check.cells[0].but(trials=4) for check in on_ripples(MARKOV))
+    l1, squared = (measure_cell(cell, 0)["excess_error"].mean() for cell in (kept, foil))
+    assert abs(l1) < 0.005 and squared > math.tan(math.pi / 48) / 2
 
 
 def test_a_fit_whose_optimum_is_nearly_constant_converges():

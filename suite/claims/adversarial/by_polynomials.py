@@ -1,6 +1,7 @@
 """Polynomial regression brings the error down to opt."""
 
 from suite.claims import Axis, Cell, Claim, Profile, Scale, problem, runtime
+from suite.claims.adversarial.least_degree import DEGREE, EXCESS, on_ripples
 from suite.claims.checks import EPSILON, Bound, Check, D, Exhibit, Formula
 from suite.claims.common import (
     LOG_CONCAVE,
@@ -13,7 +14,6 @@ from suite.claims.common import (
 from suite.claims.found import found
 from suite.claims.own_learner import pins
 
-DEGREE = Axis("degree", "degree", Scale.LINEAR)
 RUN_SIZE = Axis("n", "examples in each run")
 NOISES = {"rcn": 0.2, "massart-quadrant": 0.3, "adversarial-tail": 0.05, "adversarial-wedge": 0.05}
 L1_LADDER = [3, 7, 11, 15, 21]
@@ -61,6 +61,7 @@ def under_attack(cell: Cell, degrees: list[int]) -> list[Cell]:
         r"Corollary 6 gives orders only. There are $\ln(2/\delta)/\epsilon$ runs, and validation "
         "takes enough examples for Hoeffding's inequality to put every error within "
         r"$\epsilon/2$.",
+        "Only the ripples are on a uniform marginal, where the proof does cover degree 21.",
         "Where the best polynomial is a constant, the solver's round-off is not thresholded.",
     ],
     under_test=["l1-polynomial", "l1-repeated"],
@@ -86,7 +87,7 @@ def l1_polynomial(profile: Profile) -> list[Check]:
         noises,
         NAMED_NOISE,
         HALF_EPSILON,
-        quantity=Formula("mean excess error", "excess_error"),
+        quantity=EXCESS,
         sense="expectation",
         title=f"Theorem 5: one run of degree {L1_LADDER[-1]}, on average",
         note="A noise that was found is the worst that pacbench attack met at that degree.",
@@ -97,6 +98,7 @@ def l1_polynomial(profile: Profile) -> list[Check]:
         on_average,
         on_average.foil("Averaging in place of the polynomial", cells=[averaging]),
         on_average.foil("degree 7, under attack", cells=attacked[:1], degree=7, trials=20),
+        *on_ripples(HALF_EPSILON),
         Exhibit(
             across(noises, degree=L1_LADDER),
             DEGREE,

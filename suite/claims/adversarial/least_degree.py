@@ -10,6 +10,7 @@ from suite.claims import Axis, Bound, Cell, Check, Claim, Exhibit, Formula, Prof
 from suite.claims.common import LOG_CONCAVE
 from suite.claims.found import found
 from suite.claims.geometry import least_l1_error
+from suite.claims.own_learner import vanishes
 from suite.measure.trial import Trial
 from suite.problems.base import Parameters, Row
 from suite.problems.noises.base import Family, PlanarNoise
@@ -19,6 +20,8 @@ from suite.solvers.polynomials import Recurrence
 
 DEGREE = Axis("degree", "degree $k$", Scale.LINEAR)
 PROMISE = Formula("$e_k/2$", lambda degree: least_l1_error("gaussian", degree) / 2)
+MARKOV = Formula("$e_k/2$", lambda degree: least_l1_error("uniform", degree) / 2)
+EXCESS = Formula("mean excess error", "excess_error")
 ATTACKED = [1, 3, 7]
 # Further out, a sample has too few points to hold a polynomial down.
 _REACH = 3.0
@@ -51,6 +54,24 @@ class DualLabels(PlanarNoise):
         return (1 - np.sign(along) * (_TILT + (1 - _TILT) * signs)) / 2
 
 
+class Ripples(PlanarNoise):
+    """Flips a quarter of an interval, in strips that least squares of degree 21 overshoots."""
+
+    family = Family.ADVERSARIAL
+
+    def flip_in_plane(self, along: Floats, across: Floats) -> Floats:
+        phase = 23.5 * np.arcsin(np.abs(along) / np.sqrt(3)) - np.pi / 4
+        return (np.cos(phase) < -0.7).astype(float)
+
+
+def on_ripples(bound: Formula) -> list[Check]:
+    """On the uniform marginal the proof reaches 0.033 at degree 21, and needs the L1 loss."""
+    noisy = problem(1, "cube", Ripples, 0.25)
+    cell = Cell("l1-polynomial", noisy, 30, 0.08, n=2**15, settings={"degree": 21})
+    kept = Bound([cell], DEGREE, bound, quantity=EXCESS, sense="expectation", title="Ripples")
+    return [kept, kept.foil("the squared loss", settings={"degree": 21, "squared": True})]
+
+
 def promise_trial(trial: Trial) -> Row:
     return {"excess_error": PROMISE.at(trial.cell)}
 
@@ -72,6 +93,8 @@ def promise_trial(trial: Trial) -> Row:
         r"$|z| \leq 3$, on a line, and 2% of them are +1 regardless. They take opt to about 0.4.",
         r"The search of pacbench attack ran against degrees 1, 3 and 7, in the plane at $\nu = "
         r"0.25$. A stronger attack can only raise the least degree.",
+        "The ripples are ours too. On a uniform marginal, they flip strips that make least squares "
+        "overshoot. Only the $L_1$ loss keeps the bound there.",
         "Only odd degrees are tried, since the sign is odd. They end at 13: above it, the dual "
         "labels need a larger sample to hold the polynomial down.",
     ],
@@ -88,12 +111,14 @@ def least_degree(profile: Profile) -> list[Check]:
     ]
     attacked = [*dual, *(cell.but(label="the noises found") for cell in searched)]
     proof = Cell("", Parameters({"degree": 1}), 2, n=1, trial=promise_trial, label="the proof")
-    excess = Formula("mean excess error", "excess_error")
-    kept = Bound(attacked, DEGREE, PROMISE, quantity=excess, sense="expectation", worst_of="noise")
+    kept = Bound(attacked, DEGREE, PROMISE, quantity=EXCESS, sense="expectation", worst_of="noise")
+    few = [cell.but(n=cell["degree"] + 1, loss="training_error") for cell in dual]
     of_the_top = Formula("$e_{13}/2$", lambda: least_l1_error("gaussian", 13) / 2)
     every = [*proof.sweep(degree=range(1, 33, 2)), *attacked]
     return [
         kept,
         kept.foil("lower degrees in place of 13", of_the_top, cells=dual[:3]),
-        Exhibit(every, DEGREE, quantity=excess, view="least_degrees"),
+        *on_ripples(MARKOV),
+        vanishes(few, DEGREE, "training_error", "Degree $k$ fits any $k + 1$ labels"),
+        Exhibit(every, DEGREE, quantity=EXCESS, view="least_degrees"),
     ]

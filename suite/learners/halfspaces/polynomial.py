@@ -33,6 +33,9 @@ class L1PolynomialRegression(BinaryLearner):
     The degree is a parameter because the chapter gives none; more than 5,000 monomials are refused.
     `l1_error_` is the least mean, with the classes coded as -1 and +1.
 
+    Args:
+        squared: If True, it minimises the squared loss, whose excess error can stay of order opt.
+
     >>> import numpy as np
     >>> from suite.learners import L1PolynomialRegression
     >>> X = np.linspace(-2, 2, 41)[:, None]
@@ -45,11 +48,15 @@ class L1PolynomialRegression(BinaryLearner):
 
     degree: Count = 3
     solver: Solver = "fast"
+    squared: bool = False
 
     def _fit(self, X: Floats, y: Signs) -> None:
         self.basis_ = PolynomialBasis(X, int(self.degree))
         A = self.basis_.expand(X)
-        self.coefficients_ = l1_regression(A, y.astype(float), self.solver)
+        if self.squared:
+            self.coefficients_: Floats = np.linalg.lstsq(A, y.astype(float))[0]
+        else:
+            self.coefficients_ = l1_regression(A, y.astype(float), self.solver)
         values = A @ self.coefficients_
         self.l1_error_ = float(np.abs(values - y).mean())
         self.threshold_ = best_threshold(values.clip(-1, 1).round(_DECIMALS), y)
