@@ -171,6 +171,8 @@ def massart_erm(profile: Profile) -> list[Check]:
     in_nu = hard([shattered(nu=nu) for nu in (0.25, 0.375, 0.46, 0.485)], NU, CHERNOFF)
     gaussian = problem(2, noise="rcn", nu=0.3)
     plane = Cell("erm", gaussian, profile.pick(600, 1200), 0.005, label="erm, Gaussian plane")
+    title, trials = "Gaussian, in the plane", profile.pick(800, 1600)
+    sized = [plane.but(epsilon=one, n=round(4 / one), trials=trials) for one in epsilons]
     over_nu = plane.but(trials=profile.pick(700, 1400)).sweep(nu=[0.1, 0.25, 0.375, 0.45, 0.48])
     timed = partial(runtime, stated=SORTING, n=lambda nu, epsilon: 800 / ((1 - 2 * nu) * epsilon))
     return [
@@ -178,8 +180,8 @@ def massart_erm(profile: Profile) -> list[Check]:
         hard([shattered(epsilon=epsilon) for epsilon in epsilons], EPSILON, STATED),
         in_nu,
         in_nu.foil("no price for the noise", D_OVER_EPSILON),
-        Rate(plane.sweep(epsilon=epsilons), EPSILON, STATED, title="Gaussian, in the plane"),
-        Rate(over_nu, NU, CHERNOFF, title="Gaussian, in the plane"),
+        Rate(sized, EPSILON, STATED, achieved=True, statistic="quantile", title=title),
+        Rate(over_nu, NU, CHERNOFF, title=title),
         timed(plane.sweep(epsilon=[0.04, 0.02, 0.01, 0.005]), EPSILON),
         timed(plane.but(epsilon=0.02).sweep(nu=[0.1, 0.25, 0.375, 0.45]), NU),
         closed_form(shattered().sweep(n=[5000, 10_000]), N, Formula("that of a vote", mean_excess)),
