@@ -23,6 +23,11 @@ D_OVER_EPSILON = Formula(r"$d/\epsilon$", lambda d, epsilon: d / epsilon)
 LOCALIZATION_DRAWS = Formula(
     r"$d^2\,\ln(1/\epsilon)/\epsilon$", lambda d, epsilon: d**2 * math.log(1 / epsilon) / epsilon
 )
+# On a Gaussian under quadrant noise, or none. Each coordinate of the mean has variance about 1/n.
+MEANS_ANGLE = Formula(
+    r"the angle of the mean of $y\,x$, over $\pi$",
+    lambda d, n, nu: math.atan2(math.sqrt(nu**2 + math.pi * (d - 1) / (2 * n)), 1 - nu) / math.pi,
+)
 
 # Running times: of one pass, of the angular sweep, and of a regression on quadratics.
 LINEAR_IN_D = Formula("$d$", lambda d: d)

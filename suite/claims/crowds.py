@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from suite.claims import Axis, Cell, Claim, Profile, Scale, make_problem, problem
-from suite.claims.checks import LOG_EPSILON, Bound, Check, Exhibit, Formula, Rate
-from suite.claims.common import FLAT
+from suite.claims.checks import LOG_EPSILON, Bound, Check, D, Exhibit, Formula, Rate
+from suite.claims.common import FLAT, TARGET
 from suite.claims.exhibits import only_with
 from suite.claims.own_learner import pins
 
@@ -154,13 +154,17 @@ def human_noise(profile: Profile) -> list[Check]:
         at_most_halfway(f"Winning half back on {task[0]}", "cluster-threshold", [task], ["crowd"])
         for task in (WORLD, BUSINESS)
     ]
+    crowded = cells("cluster-threshold", [WORLD, BUSINESS], ["crowd"], 4)
+    # A circle's scores fall into two equal clusters, so the threshold belongs at the target.
+    circle = problem(2, "sphere", "class-conditional", rho_plus=0.3, rho_minus=0.05)
+    even = Cell("cluster-threshold", circle, 12, 0.02, n=8000, settings={"fit_intercept": True})
+    own: dict[str, Any] = {"own_learner": True, "title": "On a circle, with uneven flips"}
     return [
         every_learner,
         synthetic,
         synthetic.foil("the crowd's own labels", flips="crowd"),
         # That is an aim of ours, which no source promises. It is judged, and nothing is expected.
         *(replace(check, expected=None) for check in won_back),
-        *pins(
-            cells("cluster-threshold", [WORLD, BUSINESS], ["crowd"], 4), TASK, error=[0.0852, 0.135]
-        ),
+        Bound([even], D, TARGET, quantity="disagreement", sense="expectation", **own),
+        *pins(crowded, TASK, error=[0.0852, 0.135]),
     ]

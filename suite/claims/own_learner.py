@@ -44,11 +44,11 @@ def pins(
 
 
 def closed_form(
-    cells: Sequence[Cell], axis: Axis, law: Formula, of: str | Formula = "loss"
+    cells: Sequence[Cell], axis: Axis, law: Formula, of: str | Formula = "loss", **more: Any
 ) -> Level:
-    level = Level(cells, axis, law, quantity=of, own_learner=True, title="The closed form")
     # At a fixed n the draws leave nothing to chance.
-    return replace(level, tolerance=0.01) if of == "draws" else level
+    more = {"title": "The closed form", **({"tolerance": 0.01} if of == "draws" else {}), **more}
+    return Level(cells, axis, law, quantity=of, own_learner=True, **more)
 
 
 def vanishes(cells: Sequence[Cell], axis: Axis, quantity: str | Formula, title: str) -> Bound:

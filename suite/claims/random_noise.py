@@ -110,7 +110,7 @@ def rcn_any_marginal(profile: Profile) -> list[Check]:
     irregular = base.sweep(marginal=["skewed", "heavy-tailed", "tiny-margin"], epsilon=epsilons)
     tiny = base.but(problem=problem(5, "tiny-margin", "rcn", 0.2, margin=1e-6))
     margins = tiny.sweep(margin=[1e-1, 1e-2, 1e-4, 1e-8])
-    votes = on_each[-1]
+    votes, fixed = on_each[-1], across(on_each[:3], n=[1000], trials=[120])
     return [
         Limit(on_each, MARGINAL, title=r"Draws for $\mathrm{opt} + 0.02$"),
         Polynomial(irregular, EPSILON, by=["marginal"]),
@@ -133,12 +133,7 @@ def rcn_any_marginal(profile: Profile) -> list[Check]:
             note="Long and Servedio's four points defeat logistic loss but not Averaging, whose "
             "direction has a positive product with each of them. Their 21 votes defeat both.",
         ),
-        *pins(
-            across(on_each[:3], n=[1000], trials=[120]),
-            MARGINAL,
-            within=0.15,
-            loss=[0.00833, 0.00852, 0.00788],
-        ),
+        *pins(fixed, MARGINAL, within=0.15, loss=[0.00833, 0.00852, 0.00788]),
     ]
 
 

@@ -3,9 +3,16 @@
 import math
 
 from suite.claims import EPSILON, Cell, Claim, Profile, make_problem, problem, runtime
-from suite.claims.checks import LOG_EPSILON, Bound, Check, D, Exhibit, Formula, Level, N, Rate
-from suite.claims.common import CONSTANT, D_OVER_EPSILON, LINEAR_IN_D, LOG_CONCAVE, across
-from suite.claims.own_learner import pins
+from suite.claims.checks import LOG_EPSILON, Bound, Check, D, Exhibit, Formula, N, Rate
+from suite.claims.common import (
+    CONSTANT,
+    D_OVER_EPSILON,
+    LINEAR_IN_D,
+    LOG_CONCAVE,
+    MEANS_ANGLE,
+    across,
+)
+from suite.claims.own_learner import closed_form, pins
 
 CONSISTENT = Formula(
     r"$(d\,\ln(1/\epsilon) + \ln(1/\delta))/\epsilon$",
@@ -60,14 +67,9 @@ def realizable(profile: Profile) -> list[Check]:
         over_epsilon,
         over_epsilon.foil("a learner that is not consistent", cells=averaging),
         Bound(fitted, D, zero, quantity="training_error", title="Every example is fitted"),
-        Level(
-            fixed.sweep(n=sizes[2:]),
-            N,
-            LARGEST_MARGIN,
-            quantity="error",
-            own_learner=True,
-            title="The error of the largest margin",
-        ),
+        closed_form(fixed.sweep(n=sizes[2:]), N, LARGEST_MARGIN, title="The largest margin"),
+        # So few points are nearly orthogonal, and the largest margin lies along their mean.
+        closed_form(fixed.but(d=200).sweep(n=[20, 40]), N, MEANS_ANGLE, tolerance=0.05),
         Exhibit(
             [*fixed.sweep(learner=LEARNERS, n=sizes), *literal.sweep(n=sizes)],
             N,
@@ -120,7 +122,8 @@ def optimal_pac(profile: Profile) -> list[Check]:
     sets = make_problem("small-set", d=24)
     base = Cell("disjoint-vote", sets, profile.pick(60, 100), 0.1, max_n=2**22)
     three = base.sweep(epsilon=[0.1, 0.025, 0.005, 0.001, *profile.pick([], [0.0002])])
-    bagged = [cell.but(learner="bagging", trials=130) for cell in three]
+    # The loss is discrete, so a cost's interval comes in whole steps, each 0.08 of slope.
+    bagged = [cell.but(learner="bagging", trials=300) for cell in three]
     flat = Rate([*three, *bagged], LOG_EPSILON, CONSTANT, quantity=SCALED)
     over_d = base.but(epsilon=0.05).sweep(d=[24, 48, 96, 192, *profile.pick([], [768, 3072])])
     alone = [cell.but(settings={"n_estimators": 1}, trials=profile.pick(40, 60)) for cell in three]
@@ -176,6 +179,7 @@ def margin_active(profile: Profile) -> list[Check]:
     halvings = profile.pick([4, 6, 10, 16], [4, 6, 10, 16, 20])
     over_epsilon = base.sweep(epsilon=[2.0**-k for k in halvings])
     in_epsilon = Rate(over_epsilon, LOG_EPSILON, ACTIVE_LABELS, quantity="labels")
+    fixed = base.but(n=24, trials=200).sweep(d=[6, 12])
     return [
         Rate(over_d, D, LINEAR_IN_D, quantity="labels"),
         in_epsilon,
@@ -184,11 +188,5 @@ def margin_active(profile: Profile) -> list[Check]:
         ),
         Rate(over_epsilon, EPSILON, ACTIVE_DRAWS),
         runtime(base.sweep(d=[4, 8, 16, 32]), D, n=lambda: 20_000),
-        *pins(
-            base.but(n=24, trials=200).sweep(d=[6, 12]),
-            D,
-            loss=[0.00224, 0.00586],
-            labels=[144, 144],
-            draws=[1220, 1210],
-        ),
+        *pins(fixed, D, loss=[0.00224, 0.00586], labels=[144, 144], draws=[1220, 1210]),
     ]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from suite.claims import Axis, Cell, Claim, Profile, Scale, problem, runtime
-from suite.claims.checks import EPSILON, Check, Exhibit, Formula, Limit, Rate
-from suite.claims.common import NO_LOGARITHMS, SORTING
+from suite.claims.checks import EPSILON, Bound, Check, Exhibit, Formula, Limit, Rate
+from suite.claims.common import NO_LOGARITHMS, SORTING, TARGET
 from suite.claims.own_learner import pins
 
 ASSUMPTIONS = [
@@ -143,15 +143,13 @@ def tsybakov_active(profile: Profile) -> list[Check]:
         for kappa in profile.pick([0.5], [0.5, 1.0])
         for cell in at_fixed_sizes("erm", kappa, epsilons, passive_size, profile.pick(300, 1000))
     ]
+    many = sweep(0.5, gentle[:2], 1500)
+    # A rare long turn in a narrow band leaves the quantile as it is, and ruins the mean.
+    own: dict[str, Any] = {"own_learner": True, "title": "No round goes far astray"}
     return [
         labels,
         labels.foil("ERM on a plain sample", cells=passive),
         runtime(sweep(1.0, epsilons, 1), EPSILON, SORTING, n=lambda epsilon: 250 / epsilon),
-        *pins(
-            sweep(0.5, gentle[:2], 1500),
-            EPSILON,
-            "median",
-            loss=[0.000356, 0.000118],
-            labels=[1730, 3520],
-        ),
+        Bound(many, EPSILON, TARGET, quantity="excess_error", sense="expectation", **own),
+        *pins(many, EPSILON, "median", loss=[0.000356, 0.000118], labels=[1730, 3520]),
     ]

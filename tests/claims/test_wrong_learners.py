@@ -59,6 +59,9 @@ def test_each_mutant_still_fits_its_learner_and_meets_a_check(name):
         "does not balance the classes",
         "gives its three voters the same rows",
         "forgets the labels of earlier rounds",
+        "takes any vertex, and not the largest margin",
+        "takes a second mean, over its own mistakes",
+        "does not filter for its first vector",
     ],
 )
 def test_a_mutant_is_caught_by_a_check_that_its_learner_passes(fault):

@@ -172,7 +172,7 @@ def outlier_averaging(profile: Profile) -> list[Check]:
         quantity = Formula("1 / tolerated noise rate", "inverse_tolerance")
         return Rate(cells, EPSILON, stated, quantity=quantity, worst_of="noise", title=title)
 
-    def at_the_rate(noise: str, **options: float) -> Cell:
+    def at_the_rate(noise: str, **options: object) -> Cell:
         noisy = problem(5, noise=noise, nu=PLANTED_SHARE, **options)
         return base.but(problem=noisy, epsilon=0.02, trials=40)
 
@@ -180,12 +180,15 @@ def outlier_averaging(profile: Profile) -> list[Check]:
     planted = spike.sweep(marginal=["gaussian", "cube", "simplex"])
     far = within_epsilon(planted, MARGINAL, "disagreement", title="Planted points, far out")
     near = within_epsilon([subtle], MARGINAL, "disagreement", title="Planted points")
+    # It raises a variance to 11, which is past the filter's limit, and turns the boundary.
+    nearer = at_the_rate("malicious-points", planted=[{"along": -35, "across": 140}])
     small = subtle.but(n=1000, trials=150)
     flipped = tolerance(ADVERSARIES, LABEL_NOISE, "Flipped labels")
     return [
         far,
         far.foil("plain Averaging", cells=planted[:1], learner="averaging"),
         far.foil("without boosting", cells=planted[2:], settings={"rounds": 1}),
+        replace(near, cells=[nearer], title="Planted points, near the filter's limit"),
         against_found(near, "outlier-averaging-points"),
         runtime(boosted.sweep(d=[3, 6, 12, 24]), D, n=lambda: 15_000),
         flipped,

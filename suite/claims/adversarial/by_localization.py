@@ -149,6 +149,7 @@ def biased_halfspaces(profile: Profile) -> list[Check]:
     ratio = Formula(r"disagreement ÷ $\nu$", "disagreement / nu", "disagreement_ratio")
     shared: dict[str, Any] = {"quantity": ratio, "worst_of": "noise"}
     in_nu = Rate(across(over_nu, noise=every), LOG_NU, FLAT, **shared)
+    pinned = base.sweep(noise=every[1:3], trials=[60])
     return [
         in_nu,
         in_nu.foil("the rough estimate alone", cells=over_nu, learner="averaging", settings={}),
@@ -157,10 +158,5 @@ def biased_halfspaces(profile: Profile) -> list[Check]:
         runtime(base.sweep(d=[3, 6, 12, 24]), D, n=lambda: 50_000),
         Rate(over_offset, MINORITY, FLAT, **shared),
         Exhibit(both, OFFSET, title="Flipped labels, beside Averaging", **shared),
-        *pins(
-            base.sweep(noise=every[1:3], trials=[60]),
-            NOISE,
-            loss=[0.000186, 0.00107],
-            draws=[380_000, 379_000],
-        ),
+        *pins(pinned, NOISE, loss=[0.000186, 0.00107], draws=[380_000, 379_000]),
     ]

@@ -93,12 +93,17 @@ def localization_malicious(profile: Profile) -> list[Check]:
     searches = [attacked(FILTERED, d, 0.01, 40).but(n=None, max_n=2**12) for d in [5, 10, 20, 40]]
     pinned = against_each([attacked(FILTERED, 20, 0.01, 60)])
     in_d, each, promise = over_dimension(FILTERED, profile, "holds")
+    behind = problem(10, noise="malicious-points", nu=0.01, planted=[{"along": -1000, "across": 0}])
+    in_band = problem(10, noise="malicious-band", nu=0.01, radius=10)
+    far = attacked(FILTERED, 10, 0.01, 60).sweep(problem=[behind, in_band])
+    note = "Unless filtered, one reverses the first vector, and the other bars every band."
     return [
         in_d,
         in_d.foil("without outlier removal", learner="localization"),
         each,
         promise,
         against_found(promise, "localization-malicious", trials=150),
+        within_epsilon(far, NOISE, HIGH_ERROR, title="Points further out", note=note),
         runtime([attacked(FILTERED, d, 0.01, 1) for d in [5, 10, 20, 40]], D, n=lambda: 32_000),
         flat_ratio(against_each(over_opt), LOG_OPT),
         Limit(against_each(searches), D, worst_of="noise"),

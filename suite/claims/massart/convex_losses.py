@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from suite.arrays import Floats
-from suite.claims import NU_LINEAR, Cell, Check, Claim, Formula, Level, Limit, Profile, problem
-from suite.claims.common import across
+from suite.claims import NU_LINEAR, Cell, Check, Claim, Formula, Limit, N, Profile, problem
+from suite.claims.common import MEANS_ANGLE, across
 from suite.claims.exhibits import defeats, narrowing
+from suite.claims.own_learner import closed_form
 from suite.problems.noises.sector import default_angle
 
 AVERAGING_STALL = Formula(
@@ -22,11 +22,9 @@ AVERAGING_STALL = Formula(
 def stalls_at(loss: Formula, cells: list[Cell], by: Sequence[str] = ()) -> list[Check]:
     """The searches fail, and end at this loss."""
     stalls = Limit(cells, NU_LINEAR, by=by, reference=loss, expected="violated")
-    where = Level(
-        cells, NU_LINEAR, loss, by=by, quantity="loss", own_learner=True, title="Where it stalls"
-    )
     # At the cap, sampling error is about 1%.
-    return [stalls, replace(where, tolerance=0.05)]
+    where = closed_form(cells, NU_LINEAR, loss, by=by, tolerance=0.05, title="Where it stalls")
+    return [stalls, where]
 
 
 @Claim.of(
@@ -49,7 +47,9 @@ def stalls_at(loss: Formula, cells: list[Cell], by: Sequence[str] = ()) -> list[
 def averaging_massart(profile: Profile) -> list[Check]:
     noisy = problem(d=10, noise="massart-quadrant", nu=0.2)
     base = Cell("averaging", noisy, profile.pick(40, 100), 0.01, max_n=profile.pick(2**17, 2**18))
-    return stalls_at(AVERAGING_STALL, base.sweep(nu=[0.1, 0.2, 0.3, 0.42]))
+    sizes = base.but(d=40, trials=400).sweep(n=[400, 1600])
+    on_the_way = closed_form(sizes, N, MEANS_ANGLE, "disagreement", tolerance=0.03)
+    return [*stalls_at(AVERAGING_STALL, base.sweep(nu=[0.1, 0.2, 0.3, 0.42])), on_the_way]
 
 
 LOSSES = {

@@ -2,10 +2,11 @@
 
 import math
 from functools import partial
+from typing import Any
 
 from suite.claims import Cell, Claim, Profile, problem, runtime
 from suite.claims.checks import EPSILON, NU, Check, D, Exhibit, Formula, Limit, Rate
-from suite.claims.common import LOG_CONCAVE, MARGINAL
+from suite.claims.common import LOG_CONCAVE, MARGINAL, across
 from suite.claims.own_learner import pins
 
 ONE_WIDTH = Formula(
@@ -63,6 +64,7 @@ def nonconvex_sgd(profile: Profile) -> list[Check]:
     paper = paper.but(settings={"staged": False}, label="one width, as in the paper")
     in_epsilon = Rate(over_epsilon, EPSILON, STAGED, title="In stages")
     timed = partial(runtime, stated=STAGED_TIME, n=lambda d, epsilon: 50 * d / epsilon)
+    fixed = base.but(n=2000, trials=150)
     return [
         Rate(paper.sweep(epsilon=[0.1, 0.05, 0.025, 0.0125]), EPSILON, ONE_WIDTH),
         Rate(paper.but(epsilon=0.05).sweep(nu=[0.0, 0.2, 0.3, 0.4]), NU, ONE_WIDTH),
@@ -72,12 +74,9 @@ def nonconvex_sgd(profile: Profile) -> list[Check]:
         Rate(over_nu, NU, STAGED, by=["noise"], title="In stages"),
         timed(base.sweep(d=[4, 8, 16, 32]), D),
         timed(base.sweep(epsilon=[0.02, 0.01, 0.005, 0.0025]), EPSILON),
-        *pins(
-            base.but(n=2000, trials=150).sweep(d=[8, 16]),
-            D,
-            loss=[0.00324, 0.00601],
-            draws=[18_000, 18_000],
-        ),
+        *pins(fixed.sweep(d=[8, 16]), D, loss=[0.00324, 0.00601], draws=[18_000, 18_000]),
+        # Long steps scatter the iterates, so that their mean counts.
+        *pins([fixed.but(settings={"step_ratio": 48}, label="long steps")], D, loss=[0.00648]),
     ]
 
 
@@ -109,6 +108,7 @@ NOISES = ["rcn", "massart-quadrant"]
         "No theorem backs this learner. These sweeps are evidence, and do not settle the question.",
         r"The sweep over $\nu$ starts at 0.25. The rate is for small $1-2\nu$, and below that a "
         r"label's variance, $4\nu(1-\nu)$, still changes the constant for any learner.",
+        r"At $\nu = 0.4$ each sample is fixed, and 90% of its trials achieve its $\epsilon$.",
         "Fit time dips near 2,000 examples, where the learner's validation goes from five folds "
         "to two.",
     ],
@@ -123,9 +123,8 @@ def robust(profile: Profile) -> list[Check]:
     over_epsilon = base.but(trials=profile.pick(140, 200)).sweep(
         noise=NOISES, epsilon=[0.032, 0.012, 0.003, profile.pick(0.001, 0.00032)]
     )
-    heavy = base.but(d=4, nu=0.4, trials=profile.pick(200, 400)).sweep(
-        noise=NOISES, epsilon=[0.016, 0.008, 0.004, 0.002]
-    )
+    heavy = base.but(d=4, nu=0.4, trials=profile.pick(400, 800))
+    sized = [heavy.but(epsilon=one, n=round(18 / one)) for one in (0.016, 0.008, 0.004, 0.002)]
     over_nu = base.but(epsilon=0.008, trials=profile.pick(320, 640)).sweep(
         noise=NOISES, nu=[0.25, 0.35, 0.4, 0.45]
     )
@@ -135,6 +134,7 @@ def robust(profile: Profile) -> list[Check]:
     )
     worst = "Other marginals, the worst of three noises"
     in_epsilon = Rate(over_epsilon, EPSILON, CONJECTURED, by=["noise"])
+    achieved: dict[str, Any] = {"achieved": True, "statistic": "quantile", "by": ["noise"]}
     timed = partial(runtime, n=lambda d, epsilon, nu: 60 * d / ((1 - 2 * nu) * epsilon))
     beside_erm = plane.sweep(learner=["robust", "erm"], noise=NOISES, nu=[0.2, 0.3, 0.4])
     return [
@@ -145,7 +145,9 @@ def robust(profile: Profile) -> list[Check]:
         timed(base.but(epsilon=0.01).sweep(d=[3, 6, 12, 24]), D),
         timed(base.sweep(epsilon=[0.02, 0.01, 0.005, 0.0025]), EPSILON),
         timed(base.sweep(nu=[0.1, 0.25, 0.35, 0.4]), NU),
-        Rate(heavy, EPSILON, CONJECTURED, by=["noise"], title=r"At $\nu = 0.4$"),
+        Rate(
+            across(sized, noise=NOISES), EPSILON, CONJECTURED, title=r"At $\nu = 0.4$", **achieved
+        ),
         Rate(over_nu, NU, CONJECTURED, by=["noise"]),
         Exhibit(beside_erm, NU, by=["noise"], title="Beside exact ERM, in the plane"),
         *pins(base.but(n=1000, trials=100).sweep(d=[8, 32]), D, loss=[0.00805, 0.0343]),

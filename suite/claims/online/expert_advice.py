@@ -8,10 +8,10 @@ import numpy as np
 
 from suite.arrays import Floats
 from suite.claims import Axis, Cell, Claim, Profile, Scale, make_problem, runtime
-from suite.claims.checks import Bound, Check, Formula, Level, Rate
+from suite.claims.checks import Bound, Check, Formula, Rate
 from suite.claims.common import LINEAR_IN_VARIABLES
 from suite.claims.exhibits import listing, only_with, public_listing, read_public_data
-from suite.claims.own_learner import vanishes
+from suite.claims.own_learner import closed_form, vanishes
 from suite.measure.trial import Trial
 from suite.problems.base import Parameters, Row
 
@@ -223,6 +223,7 @@ def randomized_weighted_majority(profile: Profile) -> list[Check]:
     from_weights = computed(by_beta, beta, title="Computed from the weights")
     opposed = [cell for cell in by_beta if cell["stream"] == "adversarial"]
     voting = [cell.but(learner="weighted-majority", m=256, trials=1) for cell in opposed]
+    weighed = Formula("computed from the weights", "expected_mistakes")
     return [
         computed(streams(RANDOMIZED, trials, d=[4, 16, 64, 256, 1024]), EXPERTS, note=STREAMS),
         computed(streams(RANDOMIZED, trials, m=[1, 4, 16, 64, 256]), BEST),
@@ -230,14 +231,7 @@ def randomized_weighted_majority(profile: Profile) -> list[Check]:
         from_weights.foil("the vote in place of a random expert", cells=voting),
         linear_time(RANDOMIZED),
         tossed(by_beta, beta, title="With the coins tossed"),
-        Level(
-            by_beta,
-            beta,
-            Formula("computed from the weights", "expected_mistakes"),
-            quantity="mistakes",
-            own_learner=True,
-            title="The coins agree with the weights",
-        ),
+        closed_form(by_beta, beta, weighed, "mistakes", title="The coins agree with the weights"),
         Rate(
             tuned,
             Axis("n", "rounds $T$"),
