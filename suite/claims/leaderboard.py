@@ -191,7 +191,6 @@ def board_cells(profile: Profile) -> list[Cell]:
         "cap too. The tables give what each had spent at its cap.",
         "The constants of robust and robust-active were chosen on other seeds of several of these "
         "noises. Those of sigmoid, cleanlab and scikit-learn were not.",
-        "robust-active was mended after the attacks on it, for the kind of fault that they found.",
         "cleanlab is left out unless it is installed.",
         "An adversary with “band” in its name follows an active learner's band, and so presses "
         "it harder.",

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -22,9 +23,11 @@ class Discrete(Marginal):
     masses: Floats
 
     def sample(self, n: int, rng: np.random.Generator) -> Floats:
-        return self.points.take(
-            np.searchsorted(np.cumsum(self.masses)[:-1], rng.random(n), side="right"), axis=0
-        )
+        return self.points.take(self._ends.searchsorted(rng.random(n), side="right"), axis=0)
+
+    @cached_property
+    def _ends(self) -> Floats:
+        return np.cumsum(self.masses)[:-1]
 
     def support(self) -> tuple[Floats, Floats]:
         return self.points, self.masses
