@@ -98,6 +98,7 @@ def finding(name, value):
 def test_each_sentence_follows_the_rows():
     said = finding("open-question", lambda cell: 9.0 if cell["d"] == 256 else cell["nu"] * 4)
     assert "is 9.0 through the origin" in said and "1.0 at offset 3" in said
+    assert "to d = 256 at ν = 0.25 and to d = 32 at ν = 0.45;" in said
     said = finding("confidence", lambda cell: 5 - (1 + cell["nu"]) * math.log(cell.delta))
     assert "1.00 for bagging" in said and "1.20 for robust (ν = 0.2)" in said
 

@@ -20,10 +20,11 @@ def multiples(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     parts: list[str] = []
     for outcome in (one for one in outcomes if one.readings):
         worst = max(outcome.readings, key=lambda one: one.estimate.value)
-        d, nu = (max(cell[name] for cell in outcome.cells) for name in ("d", "nu"))
+        pairs = sorted((cell["d"], cell["nu"]) for cell in outcome.cells)[::-1]
+        ends = dict.fromkeys([pairs[0], max(pairs, key=lambda pair: pair[1])])
         where = "{marginal}, {noise}, d = {d}, ν = {nu}, n = {n:,}".format(**worst.cell.parameters)
         rows.append([outcome.series, len(outcome.cells), f"{worst.estimate:.2f}", where])
-        reach = f"to d = {d} and ν = {nu}" if not parts else ""
+        reach = "" if parts else listed([f"to d = {d} at ν = {nu}" for d, nu in ends])
         if len(outcome.readings) > 2 and outcome.exponent:
             reach = f"at ν = {worst.value}, rising as 1/(1 − 2ν) to the power "
             reach += f"{outcome.exponent:.2f}"
