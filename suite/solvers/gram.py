@@ -67,11 +67,17 @@ def cholesky(H: Floats) -> None:
 
     A pivot lost to round-off is set very large, which freezes that direction.
     """
-    for j in range(len(H)):
-        for k in range(j):
-            H[j, k] = (H[j, k] - np.dot(H[j, :k], H[k, :k])) / H[k, k]
-        square = H[j, j] - np.dot(H[j, :j], H[j, :j])
-        H[j, j] = math.sqrt(square) if square > 1e-15 * H[j, j] else 1e64
+    d = len(H)
+    least, column = np.empty(d), np.empty(d)
+    for j in range(d):
+        least[j] = 1e-15 * H[j, j]
+    for j in range(d):
+        H[j, j] = math.sqrt(H[j, j]) if H[j, j] > least[j] else 1e64
+        for i in range(j + 1, d):
+            H[i, j] = column[i] = share = H[i, j] / H[j, j]
+            # An index without a sign needs no check, and lets the loop be vectorised.
+            for k in range(np.uint64(j + 1), np.uint64(i + 1)):
+                H[i, k] -= share * column[k]
 
 
 @kernel("void(f8[:, ::1], f8[::1])", error_model="numpy")

@@ -25,7 +25,7 @@ _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from (suite[\w.]*) import (\([^)]*\)|.*)|^import (suite[\w.]*)", re.M)
 
 
-def kernel(signature: str | None = None, **options: Any) -> Any:
+def kernel(signature: str | list[str] | None = None, **options: Any) -> Any:
     """`numba.njit`, with a cache."""
     return numba.njit(signature, cache=True, **options)
 

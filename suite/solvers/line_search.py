@@ -44,12 +44,9 @@ def fewer_errors(A: Floats, w: Floats) -> Floats:
     """
     n, d = A.shape
     wrong, least_square = A @ w <= 0, 2 * (d + 1)
-    if d > _MOST_COLUMNS or np.count_nonzero(wrong) <= least_square:
+    if np.count_nonzero(wrong) <= least_square or not worth_searching(A[probe_rows(n)]):
         return w
-    rng = np.random.default_rng(0)
-    if not _clumped(A, rng):
-        return w
-    A = np.ascontiguousarray(A)
+    A, rng = np.ascontiguousarray(A), np.random.default_rng(0)
     B, votes = _net_rows(A, rng)
     if not len(B):
         return w
@@ -87,15 +84,20 @@ def best_on_lines(
     return unit(v) if v.any() else w
 
 
-def _clumped(A: Floats, rng: np.random.Generator) -> bool:
+def probe_rows(n: int) -> Array:
+    """Which of n rows `worth_searching` is asked about."""
+    return np.arange(count := min(n, _PAIRED_ROWS)) * n // count
+
+
+def worth_searching(rows: Floats) -> bool:
     """Whether twice as many pairs of rows are nearly parallel as of evenly spread ones."""
-    n, d = A.shape
-    if d == 1:
-        return True
-    rows = A[rng.choice(n, min(n, _PAIRED_ROWS), replace=False)]
+    n, d = rows.shape
+    if not 1 < d <= _MOST_COLUMNS:
+        return d == 1
     # The squared sine between two random directions has a beta distribution.
-    close = 1 - (rows @ rows.T) ** 2 < special.betaincinv((d - 1) / 2, 0.5, _CLOSE_PAIRS)
-    return bool(close.sum() - close.trace() > 2 * _CLOSE_PAIRS * len(rows) ** 2)
+    cosine = math.sqrt(1 - special.betaincinv((d - 1) / 2, 0.5, _CLOSE_PAIRS))
+    close = np.abs(rows @ rows.T.copy()) > cosine
+    return bool(np.count_nonzero(close) - close.trace() > 2 * _CLOSE_PAIRS * n**2)
 
 
 def _directions(A: Floats, w: Floats, rng: np.random.Generator) -> Floats:

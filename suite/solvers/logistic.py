@@ -3,178 +3,219 @@
 A Newton step costs n d² and a gradient n d. So with few columns this is Newton's method, and with
 many it is conjugate gradients, preconditioned by a Hessian that is renewed only when the gradients
 since the last have cost as much. `peers` sets it beside each of scikit-learn's solvers.
+
+The private functions lower a sum: of the losses, and of half of `ridge` times each squared weight
+and of `damping` times each squared margin.
 """
 
 import math
 
 import numpy as np
-from scipy import linalg
-from scipy.linalg import lapack
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from suite.arrays import Array, Floats, Signs
 from suite.errors import SolverError
-from suite.solvers.gram import weighted_gram
-from suite.solvers.kernels import for_kernel, kernel
-from suite.solvers.whitening import quick_whitener
+from suite.solvers.gram import cholesky, substitute
+from suite.solvers.kernels import kernel
+from suite.solvers.scaling import Scaling, moments
+from suite.solvers.whitening import learning_whitener, padding
 
+# The share of the loss that a further step may gain. A Hessian then has to confirm that Newton's
+# would gain at most so many times that.
+_TOLERANCE, _CONFIRMED = 1e-11, 1e4
 _MAX_HESSIANS = 200
-# Shares of the loss: what the last step may gain, and the bound on what Newton's would after it.
-_TOLERANCE, _PROVEN = 1e-11, 1e-8
-_PILOT_STRIDE = 16
-_MANY_COLUMNS = 16
+# A pilot fit, and the first Hessian of a long table, read one row in so many.
+_STRIDE = 16
 # A Hessian costs about one gradient for so many columns.
-_COLUMNS_PER_GRADIENT = 10
-# So small a ridge changes nothing unless the rows are all but separable.
-_SLIGHT_RIDGE = 1e-9
+_COLUMNS_PER_GRADIENT = 12
 
 
 def logistic_regression(X: Floats, y: Signs, ridge: float) -> Floats:
     """The `logistic_minimiser` of the whitened points times their labels, in the units of X."""
-    W = quick_whitener(X)
-    columns = W.T @ X.T
-    columns *= y
-    return W @ logistic_minimiser(columns.T, ridge)
+    if found := without_whitening(X, y, ridge, intercept=False):
+        return found[0]
+    W = learning_whitener(X)
+    return W @ logistic_minimiser(X @ W * y[:, None], ridge)
 
 
 def without_whitening(
     X: Floats, y: Signs, ridge: float, intercept: bool
 ) -> tuple[Floats, float] | None:
-    """The weights and intercept, or None unless the rows are noisy and well conditioned.
+    """The weights and intercept, or None if the columns are all but dependent.
 
-    Whitening costs more than all the gradients, which in single precision read half as much.
+    Whitening matters only to the penalty: for white points, ‖w‖² is the mean squared margin. For a
+    short table that holds up to a factor, so there the ridge has to be slight.
     """
-    n, d = X.shape
-    if not _MANY_COLUMNS <= d < n / 2 or ridge > _SLIGHT_RIDGE:
+    X, n, d = np.ascontiguousarray(X), len(X), X.shape[1] + intercept
+    mean, deviation, _ = moments(X, X[0] * intercept, intercept)
+    if n <= d or not deviation.all() or ((short := padding(n, d)) and ridge > 1e-9):
         return None
-    with np.errstate(all="ignore"):
-        centre = np.ones(n) @ X / n if intercept else np.zeros(d)
-        scale = np.mean((X[:: n // 256 + 1] - centre) ** 2, axis=0) ** -0.5
-        # Rounded, so that chance does not set equal columns apart.
-        scale = scale[0] * np.exp2(np.log2(scale / scale[0]).round())
-        A = _signed(np.ascontiguousarray(X), y, centre, scale, intercept)
-        v = _descend(A, 0.0, np.zeros(d + intercept))
-    return None if v is None else (v[:d] * scale, v[d:].sum() - v[:d] * scale @ centre)
+    scaling, damping = Scaling(mean, deviation, intercept), ridge / (1 + short)
+    # Single precision reads half as much, which counts when most steps are gradients alone.
+    for dtype in (np.float32, np.float64)[d < 16 :]:
+        v = _descend(scaling.apply(X, y, dtype), np.full(d, n * short * damping), damping)
+        if v is not None:
+            return scaling.halfspace(v)
+    return None
 
 
-def logistic_minimiser(A: Floats, ridge: float) -> Floats:
+def logistic_minimiser(A: Array, ridge: Floats | float, tolerance: float = _TOLERANCE) -> Floats:
     """The w that minimises the mean of ln(1 + exp(-A w)), plus ridge/2 ‖w‖², where ridge > 0."""
-    n, d = A.shape
-    A, start = np.asfortranarray(A, float), np.zeros(d)
-    if n > 100 * _PILOT_STRIDE * d:
-        pilot = logistic_minimiser(A[::_PILOT_STRIDE], ridge)
-        start = pilot if _objective(A @ pilot, pilot, ridge)[0] < math.log(2) else start
-    if (w := _descend(A, ridge, start)) is None:
+    if (w := _descend(A, np.full(A.shape[1], len(A) * ridge), 0.0, tolerance)) is None:
         raise SolverError("logistic regression did not converge")
     return w
 
 
-def left_out_margins(A: Floats, w: Floats, ridge: float) -> Floats:
+def left_out_margins(A: Array, w: Floats, ridge: Floats | float) -> Floats:
     """Each row's margin had the minimiser w been found without it, by one Newton step from w."""
-    margins = A @ w
-    _, wrong = loss_and_slopes(margins)
-    curvature = wrong * (1 - wrong)
-    inverse = lapack.dtrtri(linalg.cholesky(_hessian(A, curvature / len(A), ridge)))[0]
-    whitened = linalg.blas.dtrmm(1.0, inverse, A, side=1)
-    reach = np.einsum("ij,ij->i", whitened, whitened) / len(A)
+    margins = (A @ w.astype(A.dtype)).astype(float)
+    _, wrong, curvature = loss_and_slopes(margins)
+    factor = _factor(A, curvature, len(A) * ridge, 0.0, min(200 * len(w), 8 * len(A)))
+    solve, blocks = get_blas_funcs("trsm", [A]), np.array_split(A, A.size // 2**20 + 1)
+    whitened = (solve(1.0, factor, block.T, lower=True) for block in blocks)
+    reach = np.concatenate([np.einsum("ji,ji->i", block, block) for block in whitened])
     return margins - wrong * reach / np.maximum(1 - curvature * reach, 1e-12)
 
 
-def _descend(A: Array, ridge: float, w: Floats) -> Floats | None:
-    """The minimiser, or None. Without a ridge it gives up where a Hessian would be quicker."""
+def _descend(
+    A: Array, ridge: Floats, damping: float, tolerance: float = _TOLERANCE
+) -> Floats | None:
+    """The minimiser, or None if the precision of A does not resolve it."""
     n, d = A.shape
-    patience = d // _COLUMNS_PER_GRADIENT + 1 if d >= _MANY_COLUMNS else 1
-    margins = A @ w if w.any() else np.zeros(n)
-    value, wrong = _objective(margins, w, ridge)
-    factors, age, step, change = None, 0, w, margins
-    for count in range(_MAX_HESSIANS * patience):
-        descent = wrong.astype(A.dtype, copy=False) @ A / n - ridge * w
-        curvature = wrong * (1 - wrong) / n
-        if fresh := ridge > 0 and (age >= patience or patience == 1):
-            factors, age = lapack.dgetrf(_hessian(A, curvature, ridge))[:2], 0
-        last, last_change = step, change
-        step = descent if factors is None else lapack.dgetrs(*factors, descent)[0]
-        change = (A @ step.astype(A.dtype, copy=False)).astype(float, copy=False)
-        if not fresh:
-            # Newton's step within the plane of this direction and the last.
-            steps, changes = np.array([step, last]), np.array([change, last_change])
-            plane = (changes * curvature) @ changes.T + ridge * steps @ steps.T
-            if not np.isfinite(plane).all():
-                break
-            shares = lapack.dgelss(plane, steps @ descent, 1e-13)[1]
-            step, change = shares @ steps, shares @ changes
-        gain, age = step @ descent, age + 1
-        if gain <= _TOLERANCE * value:
-            if fresh or _most_gain(A, curvature, ridge, descent) <= _PROVEN * value:
+    # The new direction, the last step and w itself, and the margins of each.
+    steps, changes = np.zeros((3, d)), np.zeros((3, n))
+    (direction, step, w), (_, change, margins) = steps, changes
+
+    def after(length: float) -> tuple[float, Floats, Floats]:
+        moved = w + length * step
+        loss, pull, curvature = loss_and_slopes(margins + length * change, damping)
+        return loss + float(ridge * moved @ moved) / 2, pull, curvature
+
+    patience, sample = d // _COLUMNS_PER_GRADIENT + 1, max(30 * d, n // _STRIDE, 2000)
+    state, due = (n * math.log(2), np.full(n, 0.5), np.full(n, 0.25 + damping)), patience == 1
+    if n > 100 * _STRIDE * d:
+        pilot = _descend(A[::_STRIDE].copy(), ridge / _STRIDE, damping, 1e-4)
+        if pilot is not None:
+            step[:], change[:] = pilot, A @ pilot.astype(A.dtype)
+            if (lower := after(1))[0] < state[0]:
+                state, w[:], margins[:], due = lower, step, change, True
+    factor, anchor, age, gains = None, margins, 0, [math.nan] * 3
+    for _ in range(_MAX_HESSIANS * patience):
+        value, pull, curvature = state
+        descent = pull.astype(A.dtype, copy=False) @ A - ridge * w
+        if due:
+            if (factor := _factor(A, curvature, ridge, damping, sample)) is None:
+                return None
+            anchor, age, sample = margins.copy(), 0, 2 * sample
+        direction[:] = descent if factor is None else _solve(factor, descent)
+        changes[0] = A @ direction.astype(A.dtype)
+        gain, goal = _step_in_span(steps, changes, curvature, ridge, descent), tolerance * value
+        # A step is the last if the gains fall so fast that the next would be under the goal.
+        if ending := gain <= goal or 3 * gain * gain <= goal * gains[-1]:
+            # No row's curvature has changed by more than e to the change in its margin.
+            trust = 0 if factor is None else math.exp(-np.abs(margins - anchor).max())
+            most = _CONFIRMED * goal
+            if gain < most * trust or _gains_at_most(most, A, curvature, ridge, damping, descent):
                 return w + step
-            age = patience
-        if not ridge and not _TOLERANCE < gain / value < 8 / 2 ** (count / (1 + d / 400)):
-            break
-        if gain > _TOLERANCE * value:
-            while (lower := _objective(margins + change, w + step, ridge))[0] > value - gain / 10:
-                step, change, gain = step / 2, change / 2, gain / 2
-            (value, wrong), w, margins = lower, w + step, margins + change
+        # The first Hessian comes early if gradients alone would take thrice its cost.
+        slow = factor is None and not ending and gain > gains[0] * (goal / gain) ** (1 / patience)
+        age, gains = age + 1, [*gains[1:], gain]
+        due = ending or age >= patience or (slow and gain < value / 20)
+        length = 1.0
+        while (state := after(length))[0] > value - length * gain / 10 + goal / 100:
+            length /= 2
+        # Newton's steps fall short where the loss is nearly exponential.
+        if value - state[0] > max(0.58 * gain, value / 100) and (lower := after(2))[0] < state[0]:
+            state, length = lower, 2.0
+        w += length * step
+        margins += length * change
     return None
 
 
-def _most_gain(A: Array, curvature: Floats, ridge: float, descent: Floats) -> float:
-    """A bound on what a Newton step would gain: leaving rows out can only lower the Hessian."""
+def _gains_at_most(
+    most: float, A: Array, curvature: Floats, ridge: Floats, damping: float, descent: Floats
+) -> bool:
+    """Whether Newton's step is sure to. Leaving rows out can only lower the Hessian."""
+    if ridge.all() and descent @ (descent / ridge) <= most:
+        return True
     n, d = A.shape
-    if descent @ descent < _PROVEN * curvature.sum() * ridge:
-        return float(descent @ descent) / ridge
-    rows = slice(None, None, min(max(2 * n // (3 * d), 1), 64))
-    witnesses = A[rows] * np.sqrt(curvature[rows, None]).astype(A.dtype)
-    least = witnesses.T @ witnesses
-    # Round-off must not pass for curvature.
-    least.flat[:: d + 1] = least.diagonal() * (1 - 100 * np.finfo(A.dtype).eps) + ridge
-    _, step, failed = lapack.get_lapack_funcs("posv", [least])(least.T, descent, overwrite_a=True)
-    return math.inf if failed else descent @ step
+    count = min(max(d + d // 6 + 30, n // 100), n)
+    rows = np.arange(0, n, n // (3 * count) + 1)
+    rows = rows[np.argpartition(curvature[rows], -count)[-count:]]
+    factor = _factor(A[rows], curvature[rows], ridge, damping)
+    return factor is not None and float(descent @ _solve(factor, descent)) <= most
 
 
-def _objective(margins: Floats, w: Floats, ridge: float) -> tuple[float, Floats]:
-    """Its value, and each row's chance of an error."""
-    loss, wrong = loss_and_slopes(margins)
-    return loss + ridge / 2 * float(w @ w), wrong
+def _factor(
+    A: Array, curvature: Floats, ridge: Floats | float, damping: float, sample: int = 0
+) -> Array | None:
+    """The Hessian's Cholesky factor, from about `sample` rows that are drawn by their curvature."""
+    least = curvature.sum() / sample if sample and A.size > 10_000 else 0.0
+    rows = _sampled(curvature, least)
+    B = A.take(rows, axis=0)
+    B *= np.sqrt(np.maximum(curvature.take(rows), least)).astype(A.dtype)[:, None]
+    hessian = (B.T @ B).T
+    diagonal = hessian.diagonal().copy()
+    # Round-off must not pass for curvature, unless the ridge alone keeps w in bounds.
+    for slack in (-1e3,) if damping else (1e2, 1e4, 1e6):
+        np.fill_diagonal(hessian, diagonal * (1 + slack * np.finfo(A.dtype).eps) + ridge)
+        factor, failed = get_lapack_funcs("potrf", [A])(hessian, lower=True, clean=False)
+        if not failed:
+            return factor
+    # A sample can miss the few rows in which a column varies.
+    return _factor(A, curvature, ridge, damping) if 0 < sample < len(A) else None
 
 
-def _hessian(A: Floats, curvature: Floats, ridge: float) -> Floats:
-    columns = for_kernel(A.T)
-    # On separable rows, nearly all are too far from the boundary to count.
-    if len(columns) >= _MANY_COLUMNS and (near := curvature > 1e-6 * curvature.mean()).mean() < 0.7:
-        columns, curvature = columns.compress(near, axis=1), curvature[near]
-    gram = weighted_gram(columns, curvature)
-    gram.flat[:: len(gram) + 1] += ridge
-    return gram
+def _solve(factor: Array, vector: Floats) -> Array:
+    solve = get_blas_funcs("trsv", [factor])
+    return solve(factor, solve(factor, vector, lower=True), lower=True, trans=1)
 
 
-@kernel("f4[:, ::1](Array(f8, 2, 'C', readonly=True), i1[::1], f8[::1], f8[::1], b1)")
-def _signed(X: Floats, y: Signs, centre: Floats, scale: Floats, intercept: bool) -> Array:
-    A = np.empty((len(X), len(scale) + intercept), np.float32)
-    for i in range(len(X)):
-        A[i, -1] = label = float(y[i])
-        for j in range(len(scale)):
-            A[i, j] = (X[i, j] - centre[j]) * scale[j] * label
-    return A
+@kernel("i8[::1](f8[::1], f8)", error_model="numpy")
+def _sampled(weights: Floats, least: float) -> Array:
+    """Every row of at least this weight, and one row for each such weight of the others."""
+    rows, passed = np.empty(len(weights), np.int64), 0
+    for i in range(len(weights)):
+        rows[passed >> 30] = i
+        passed += int(2**30 * (weights[i] / least if weights[i] < least else 1.0))
+    return rows[: passed >> 30]
 
 
-# Past this margin float64 cannot tell ln(1 + x) from x, and past the next x is all but 0.
-_LINEAR, _VANISHING = 37.0, 700.0
-# Below this margin 1 + x keeps the digits of x, so one logarithm of a product serves many rows.
-_NEAR = 5.0
+@kernel("f8(f8[:, ::1], f8[:, ::1], f8[::1], f8[::1], f8[::1])", error_model="numpy")
+def _step_in_span(
+    steps: Floats, changes: Floats, curvature: Floats, ridge: Floats, descent: Floats
+) -> float:
+    """Write Newton's step within the span of three to the middle rows, and return its gain."""
+    hessian, shares = np.empty((3, 3)), np.dot(steps, descent)
+    for j in range(3):
+        weighted, ridged = curvature * changes[j], ridge * steps[j]
+        for k in range(j + 1):
+            hessian[j, k] = np.dot(weighted, changes[k]) + np.dot(ridged, steps[k])
+        hessian[j, j] *= 1 + 1e-10
+    cholesky(hessian)
+    substitute(hessian, shares)
+    for rows in (steps, changes):
+        new, last, whole = rows[0], rows[1], rows[2]
+        for i in range(len(last)):
+            last[i] = shares[0] * new[i] + shares[1] * last[i] + shares[2] * whole[i]
+    return np.dot(steps[1], descent)
 
 
-@kernel("Tuple((f8, f8[::1]))(f8[::1])", error_model="numpy")
-def loss_and_slopes(margins: Floats) -> tuple[float, Floats]:
-    """The mean of ln(1 + exp(-margin)), and each 1/(1 + exp(margin)): the chance of an error."""
-    total, product, wrong = 0.0, 1.0, np.empty(len(margins))
+def loss_and_slopes(margins: Floats, damping: float = 0.0) -> tuple[float, Floats, Floats]:
+    """The sum of ln(1 + exp(-margin)), and each row's downward slope and curvature."""
+    odds = np.copysign(margins, -1.0)
+    losses = np.log1p(np.exp(odds, out=odds))
+    curvature = _reflect(margins, damping, losses, odds)
+    return losses.sum(), odds, curvature
+
+
+@kernel("f8[::1](f8[::1], f8, f8[::1], f8[::1])", error_model="numpy")
+def _reflect(margins: Floats, damping: float, losses: Floats, odds: Floats) -> Floats:
+    """Turn the loss and the odds of an error at each |margin| to the loss and slope at it."""
+    curvature = np.empty(len(margins))
     for i in range(len(margins)):
-        size = abs(margins[i])
-        small = 0.0 if size > _VANISHING else math.exp(-size)
-        total += max(-margins[i], 0.0)
-        if size < _NEAR:
-            product *= 1 + small
-            if product > 1e300:
-                total, product = total + math.log(product), 1.0
-        else:
-            total += small if size > _LINEAR else math.log1p(small)
-        wrong[i] = max(small, 1.0 * (margins[i] <= 0)) / (1 + small)
-    return (total + math.log(product)) / len(margins), wrong
+        margin, right = margins[i], 1 / (1 + odds[i])
+        losses[i] += max(-margin, 0.0) + damping / 2 * margin * margin
+        curvature[i] = odds[i] * right * right + damping
+        odds[i] = max(odds[i], 1.0 * (margin <= 0)) * right - damping * margin
+    return curvature

@@ -7,11 +7,13 @@ rest of their rows. Standard deviations keep every cell in bounds, but a few wil
 rest of their column.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from suite.arrays import Floats
+from suite.arrays import Array, Floats, Signs
+from suite.solvers.kernels import kernel
 
 # Medians come from at most this many rows.
 _MEDIAN_ROWS = 1024
@@ -30,16 +32,17 @@ class Scaling(NamedTuple):
     scale: Floats
     intercept: bool
 
-    def apply(self, X: Floats) -> Floats:
-        """The mapped rows, with a last column of ones if there is an intercept.
+    def apply(
+        self, X: Floats, y: Signs | None = None, dtype: type = float, unit: bool = False
+    ) -> Array:
+        """The mapped rows, with a last column of ones for an intercept, times any labels.
 
-        They are stored by columns, in which numpy works through a narrow table many times faster.
+        With `unit` they have length 1 or 0, and are stored by columns.
         """
-        Z = np.ones((len(X), X.shape[1] + self.intercept), order="F")
-        Z[:, : X.shape[1]] = X
-        Z[:, : X.shape[1]] -= self.centre
-        Z[:, : X.shape[1]] /= self.scale
-        return Z
+        out = np.empty((len(X), X.shape[1] + self.intercept), dtype, "F" if unit else "C")
+        y = np.ones(len(X), np.int8) if y is None else y
+        _map(np.ascontiguousarray(X), y, self.centre, self.scale, unit, out)
+        return out
 
     def halfspace(self, v: Floats) -> tuple[Floats, float]:
         """The weights and intercept, in the table's units, of a normal for the mapped rows."""
@@ -54,25 +57,24 @@ def scalings(X: Floats, intercept: bool) -> tuple[Scaling, Scaling]:
 
     The first scale is the median of the deviations other than 0, which suits one-hot columns too.
     """
-    rows = X[:: len(X) // _MEDIAN_ROWS + 1]
-    centre = np.median(rows, axis=0) if intercept else np.zeros(X.shape[1])
+    n, d = X.shape
+    sample = X[:: n // _MEDIAN_ROWS + 1].T.copy()
+    centre, size = np.zeros(d), sample.shape[1]
+    if intercept:
+        sample.sort()
+        centre = (sample[:, (size - 1) // 2] + sample[:, size // 2]) / 2
+        sample -= centre[:, None]
+    np.abs(sample, out=sample).sort()
     round_off = _ROUND_OFF * np.abs(centre)
-    deviations = np.sort(np.abs(rows - centre), axis=0)
-    middle = np.minimum(((deviations <= round_off).sum(axis=0) + len(rows)) // 2, len(rows) - 1)
-    typical = deviations[middle, np.arange(X.shape[1])]
+    middle = np.minimum(((sample <= round_off[:, None]).sum(axis=1) + size) // 2, size - 1)
+    typical = sample[np.arange(d), middle]
 
-    columns = np.subtract(X.T, centre[:, None], order="C")
-    largest = np.maximum(columns.max(axis=1), -columns.min(axis=1))
+    mean, deviation, largest = moments(X, centre, intercept)
     varies = largest > round_off
     typical = np.where(typical > round_off, np.maximum(typical, _LEAST_SCALE * largest), largest)
-    columns /= np.where(varies, largest, 1)[:, None]
-    mean = columns.mean(axis=1) * intercept
-    columns -= mean[:, None]
-    deviation = largest * np.sqrt(np.einsum("ij,ij->i", columns, columns) / len(X))
     by_medians = np.where(varies, _MEDIAN_DEVIATIONS_IN_A_SIGMA * typical, np.inf)
     standard = np.where(varies & (deviation > 0), deviation, np.inf)
-    average = centre + mean * largest
-    return Scaling(centre, by_medians, intercept), Scaling(average, standard, intercept)
+    return Scaling(centre, by_medians, intercept), Scaling(mean, standard, intercept)
 
 
 def scale_if_uneven(X: Floats) -> Floats | None:
@@ -90,3 +92,49 @@ def disagreement(one: Scaling, other: Scaling) -> float:
     varies = np.isfinite(one.scale) & np.isfinite(other.scale)
     ratios = one.scale[varies] / other.scale[varies]
     return float(np.maximum(ratios, 1 / ratios).max(initial=1))
+
+
+def moments(X: Floats, centre: Floats, about_mean: bool) -> tuple[Floats, Floats, Floats]:
+    """Each column's mean, root-mean-square deviation, and largest distance from a rough centre.
+
+    Without `about_mean`, that centre stands for the mean.
+    """
+    X, units = np.ascontiguousarray(X), np.ones(len(centre))
+    largest, sums, squares = _sums(X, centre, units)
+    # Squares that leave the range of floats are summed again, in their columns' own units.
+    if np.abs(np.frexp(largest)[1]).max() > 300:
+        units = np.maximum(largest, 1e-300)
+        _, sums, squares = _sums(X, centre, 1 / units)
+    shift = sums * (about_mean / len(X))
+    return centre + shift * units, np.sqrt(np.abs(squares / len(X) - shift**2)) * units, largest
+
+
+_TABLE = "Array(f8, 2, 'C', readonly=True)"
+_ARGUMENTS = f"void({_TABLE}, i1[::1], f8[::1], f8[::1], b1, {{}})"
+_OUTPUTS = ("f4[:, ::1]", "f4[::1, :]", "f8[:, ::1]", "f8[::1, :]")
+
+
+@kernel(f"UniTuple(f8[::1], 3)({_TABLE}, f8[::1], f8[::1])")
+def _sums(X: Floats, centre: Floats, factor: Floats) -> tuple[Floats, Floats, Floats]:
+    largest, sums, squares = np.zeros(len(centre)), np.zeros(len(centre)), np.zeros(len(centre))
+    for i in range(len(X)):
+        for j in range(len(centre)):
+            offset = (X[i, j] - centre[j]) * factor[j]
+            largest[j] = max(largest[j], abs(offset))
+            sums[j] += offset
+            squares[j] += offset * offset
+    return largest, sums, squares
+
+
+@kernel([_ARGUMENTS.format(out) for out in _OUTPUTS], error_model="numpy")
+def _map(X: Floats, y: Signs, centre: Floats, scale: Floats, unit: bool, out: Array) -> None:
+    row = np.ones(out.shape[1])
+    for i in range(len(X)):
+        for j in range(len(scale)):
+            row[j] = (X[i, j] - centre[j]) / scale[j]
+        square = 0.0
+        for j in range(len(row) * unit):
+            square += row[j] * row[j]
+        factor = y[i] / math.sqrt(square) if square else y[i]
+        for j in range(len(row)):
+            out[i, j] = row[j] * factor

@@ -1,7 +1,8 @@
 """Local minimisers of a sigmoid loss over unit vectors, as its width is halved again and again.
 
 The loops are spelt out because numba compiles them faster. The rows come transposed, as `columns`,
-so that every loop runs along the long side of the table, where it can be vectorised.
+so that every loop runs along the long side of the table, where it can be vectorised. What
+has an entry for each row is in single precision, so margins below 1e-7 are lost in round-off.
 
 No fastmath: with it the rounding depends on which kernels numba compiled earlier, and then so do
 the rows.
@@ -10,23 +11,23 @@ the rows.
 import math
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy import float32 as single
 
 from suite.arrays import Array, Floats
-from suite.solvers.gram import cholesky, substitute, weighted_gram
 from suite.solvers.kernels import kernel
 
 # The last width is then 2e-10 of the first.
 _MOST_STAGES = 33
-# From here on Hessians would take most of the time, and isotropic rows gain nothing from them.
-_MANY_COLUMNS = 200
 
 
 def sigmoid_path(
-    A: Floats, start: Floats, width: float, weights: Floats, isotropic: bool = False
-) -> Floats:
-    """One unit vector for each stage, each found from the one before.
+    A: Array, start: Floats, width: float, weights: Array, counted: Array | None = None
+) -> tuple[Floats, Array]:
+    """One unit vector for each stage, each found from the one before, and its count of errors.
 
-    No row of A may be longer than 1. Column-major A is the faster layout.
+    No row of A may be longer than 1, and no weight above 2. Errors are counted on all rows, or
+    on the `counted`. A is copied unless it is float32, stored by columns.
 
     Stage 0 lowers the weighted sum over the rows a of S(-a·w/width), where S rises smoothly from 0
     at -1 to 1 at +1. Each later stage halves the width and takes the square root of the weights, so
@@ -34,17 +35,22 @@ def sigmoid_path(
     empty.
 
     >>> A = np.array([[0.6, 0.8], [0.6, -0.8]])
-    >>> abs(sigmoid_path(A, np.array([0.8, 0.6]), 2.0, np.ones(2))[-1].round(1))
+    >>> abs(sigmoid_path(A, np.array([0.8, 0.6]), 2.0, np.ones(2))[0][-1].round(1))
     array([1., 0.])
     """
-    path = np.empty((_MOST_STAGES, len(start)))
-    curved = not isotropic or len(start) < _MANY_COLUMNS
-    stages = descend(np.ascontiguousarray(A.T), weights, start, width, curved, path)
-    return path[:stages] if stages else start[None, :]
+    columns, weights = np.ascontiguousarray(A.T, single), weights.astype(single)
+    counted = np.ones(len(A), dtype=bool) if counted is None else counted
+    path, errors = np.empty((_MOST_STAGES, len(start))), np.empty(_MOST_STAGES, dtype=int)
+    # numpy asks for large pages, and numba does not.
+    room = np.empty(int(_MOST_COPIED * len(A)) * len(start), single)
+    stages = descend(columns, weights, counted, start, width, room, path, errors)
+    return path[:stages], errors[:stages]
 
 
 # A round reads only the rows within this many widths of its first boundary.
 _REACH = 2.0
+# They are copied together, if they are at most this share of the rows.
+_MOST_COPIED = 0.6
 _ROUNDS = 4
 _STEPS = 12
 # Each leap moves the margins by a third of the width.
@@ -53,100 +59,75 @@ _LEAPS = 16
 _SMALL_GAIN = 0.02
 # A band that weighs less than this many rows has nothing more to say.
 _LEAST_MASS = 0.5
-_LEAST_CURVATURE = 1e-13
 
 
-@kernel("f8(f8[::1], f8[::1], f8[::1], f8, f8)", error_model="numpy")
-def _loss(margins: Floats, change: Floats, weights: Floats, step: float, width: float) -> float:
+@kernel("f8(f4[::1], f4[::1], f4[::1], f4, f4)", error_model="numpy")
+def _loss(margins: Array, change: Array, weights: Array, step: float, width: float) -> float:
     """The loss after a step, less a constant. The sigmoid is the integral of (35/32)(1 - u²)³."""
-    terms, scale = np.empty(len(margins)), 1 / width
+    total, one, scale = np.int64(0), single(1), single(1 / width)
     for i in range(len(margins)):
-        u = min(max((margins[i] + step * change[i]) * scale, -1.0), 1.0)
+        u = min(max((margins[i] + step * change[i]) * scale, -one), one)
         square = u * u
-        terms[i] = u * (35 + square * (-35 + square * (21 - 5 * square)))
-    return -np.dot(weights, terms) / 32
+        rise = single(35) + square * (square * (single(21) - single(5) * square) - single(35))
+        # A sum of whole numbers is exact in any order, and so can be vectorised.
+        total += np.int32(weights[i] * u * rise * single(2**25))
+    return -float(total) / 2**30
 
 
-@kernel("f8[::1](f8[::1], u8[::1], f8[::1])")
-def _take(values: Floats, rows: Array, out: Floats) -> Floats:
+@kernel("f4[::1](f4[::1], f4)", error_model="numpy")
+def _bump(margins: Array, width: float) -> Array:
+    rest = np.maximum(single(1) - np.square(margins * single(1 / width)), single(0))
+    return rest * rest * rest
+
+
+@kernel("f4[::1](f4[::1], u4[::1], f4[::1])")
+def _take(values: Array, rows: Array, out: Array) -> Array:
     """The values at these rows, written to the start of `out`."""
     for i in range(len(rows)):
         out[i] = values[rows[i]]
     return out[: len(rows)]
 
 
-@kernel("u8[::1](f8[::1], f8, u8[::1])")
-def _within(distances: Floats, limit: float, out: Array) -> Array:
-    """The rows with |distance| < limit. A branch here would be mispredicted too often."""
-    count = np.uint64(0)
-    for i in range(len(distances)):
-        out[count] = i
-        count += np.uint64(abs(distances[i]) < limit)
-    return out[:count]
+@kernel("u4[::1](f4[::1], f4[::1], f4)")
+def _within(distances: Array, weights: Array, limit: float) -> Array:
+    """The rows of some weight with |distance| < limit, found 32 at a time as a word's bits."""
+    rows, count, one = np.empty(len(distances), np.uint32), 0, np.uint32(1)
+    for first in range(0, len(distances), 32):
+        some, their_weights, word = distances[first : first + 32], weights[first:], np.uint32(0)
+        for i in range(len(some)):
+            inside = (abs(some[i]) < limit) & (their_weights[i] > 0)
+            word = np.uint32(word | np.uint32(inside) << np.uint32(i))
+        while word:
+            rows[count] = first + trailing_zeros(word)  # type: ignore[call-arg]
+            count, word = count + 1, np.uint32(word & (word - one))
+    return rows[:count]
 
 
-@kernel("f8(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8, f8[:, ::1])", error_model="numpy")
-def _curvature(
-    columns: Floats, weights: Floats, margins: Floats, w: Floats, width: float, out: Floats
-) -> float:
-    """The weight in the band. Any `out` gets the Cholesky factor of a sharp boundary's Hessian."""
-    d, n = columns.shape
-    shares, mass, scale = np.empty(n), 0.0, 1 / width
-    for i in range(n):
-        shares[i] = weights[i] * max(1 - (margins[i] * scale) ** 2, 0.0) ** 3
-    for i in range(n):
-        mass += shares[i]
-    if mass >= _LEAST_MASS and len(out):
-        # The Gram matrix of the rows' parts at right angles to w.
-        gram = weighted_gram(columns, shares)
-        along = np.dot(gram, w)
-        square = np.dot(along, w)
-        for j in range(d):
-            for k in range(d):
-                tangent = gram[j, k] - along[j] * w[k] - w[j] * along[k] + square * w[j] * w[k]
-                out[j, k] = tangent / mass + w[j] * w[k]
-            # The sphere's own curvature, which is what holds back the directions that the band says
-            # little about.
-            out[j, j] += width * width / 8 + _LEAST_CURVATURE
-        cholesky(out)
-    return mass
-
-
-@kernel("b1(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8, f8[:, ::1], f8)", error_model="numpy")
+@kernel("b1(f4[:, ::1], f4[::1], f4[::1], f8[::1], f8, f8)", error_model="numpy")
 def _round(
-    columns: Floats,
-    weights: Floats,
-    margins: Floats,
-    w: Floats,
-    width: float,
-    factor: Floats,
-    mass: float,
+    columns: Array, weights: Array, margins: Array, w: Floats, width: float, mass: float
 ) -> bool:
-    """Preconditioned conjugate gradients on the sphere, in place. False if it left its rows."""
+    """Conjugate gradients on the sphere, in place. False if it left its rows."""
     d, n = columns.shape
-    first, moves, scale = margins.copy(), np.empty(n), 1 / width
-    pull, direction, before = np.empty(n), np.zeros(d), np.zeros(d)
+    first, moves = margins.copy(), np.empty(n, single)
+    direction, before = np.zeros(d), np.zeros(d)
     last, step = math.inf, width * width / mass
     loss = _loss(margins, margins, weights, 0.0, width)
     for _ in range(_STEPS):
-        for i in range(n):
-            pull[i] = weights[i] * max(1 - (margins[i] * scale) ** 2, 0.0) ** 3 * (35 / 32 * scale)
-        downhill = np.dot(columns, pull)
+        downhill = np.dot(columns, weights * _bump(margins, width)).astype(np.float64)
         outward = np.dot(downhill, w)
         for j in range(d):
-            downhill[j] -= outward * w[j]
-        scaled = downhill.copy()
-        substitute(factor, scaled[: len(factor)])
-        size = np.dot(scaled, downhill)
-        memory = max(size - np.dot(scaled, before), 0.0) / last
+            downhill[j] = (downhill[j] - outward * w[j]) * (35 / 32 / width)
+        size = np.dot(downhill, downhill)
+        memory = max(size - np.dot(downhill, before), 0.0) / last
         if size + memory * np.dot(direction, downhill) <= 0:
             memory = 0.0
-        outward = np.dot(scaled, w) + memory * np.dot(direction, w)
+        outward = np.dot(direction, w)
         for j in range(d):
-            direction[j] = scaled[j] + memory * direction[j] - outward * w[j]
+            direction[j] = downhill[j] + memory * (direction[j] - outward * w[j])
         before, last = downhill, size
         slope, length = np.dot(direction, downhill), np.dot(direction, direction)
-        change = np.dot(direction, columns)
+        change = np.dot(direction.astype(single), columns)
         spread = math.sqrt(np.dot(change, change) / n)
         if slope * width <= 1e-9 * spread or spread == 0:
             return True
@@ -173,9 +154,8 @@ def _round(
         loss -= gain
         for j in range(d):
             w[j] = (w[j] + step * direction[j]) / norm
-        shrink = 1 / norm
         for i in range(n):
-            margins[i] = (margins[i] + step * change[i]) * shrink
+            margins[i] = (margins[i] + single(step) * change[i]) * single(1 / norm)
             moves[i] = margins[i] - first[i]
         if np.dot(moves, moves) > n * (width * (_REACH - 1) / 2) ** 2:
             return False
@@ -184,9 +164,9 @@ def _round(
     return True
 
 
-@kernel("void(f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], f8)", error_model="numpy")
+@kernel("void(f4[::1], f4[::1], f4[::1], f8[::1], f8[::1], f8)", error_model="numpy")
 def _look_ahead(
-    margins: Floats, at_start: Floats, weights: Floats, start: Floats, w: Floats, width: float
+    margins: Array, at_start: Array, weights: Array, start: Floats, w: Floats, width: float
 ) -> None:
     """Move w to the best of several points further along the way that it has come, in place.
 
@@ -198,21 +178,21 @@ def _look_ahead(
     for j in range(d):
         direction[j] = overlap * w[j] - start[j]
     length = np.dot(direction, direction)
-    change, nearest = np.empty(n), np.empty(n)
+    change, nearest = np.empty(n, single), np.empty(n, single)
     for i in range(n):
-        change[i] = overlap * margins[i] - at_start[i]
+        change[i] = single(overlap) * margins[i] - at_start[i]
     spread = math.sqrt(np.dot(change, change) / n)
-    if spread < 1e-6 * width:
+    if spread < 1e-5 * math.sqrt(np.dot(at_start, at_start) / n) or spread == 0:
         return
     leap = width / (3 * spread)
     widest = width * math.sqrt(1 + (_LEAPS * leap) ** 2 * length)
     for i in range(n):
-        first, last = margins[i], margins[i] + _LEAPS * leap * change[i]
-        nearest[i] = max(min(first, last), -max(first, last), 0.0)
-    rows = _within(nearest, widest, np.empty(n, np.uint64))
-    near_margins = _take(margins, rows, np.empty(len(rows)))
-    near_change = _take(change, rows, np.empty(len(rows)))
-    near_weights = _take(weights, rows, np.empty(len(rows)))
+        first, last = margins[i], margins[i] + single(_LEAPS * leap) * change[i]
+        nearest[i] = max(min(first, last), -max(first, last), single(0))
+    rows = _within(nearest, weights, widest)
+    near_margins = _take(margins, rows, np.empty(len(rows), single))
+    near_change = _take(change, rows, np.empty(len(rows), single))
+    near_weights = _take(weights, rows, np.empty(len(rows), single))
     least, best = math.inf, 0.0
     for k in range(_LEAPS + 1):
         stretched = width * math.sqrt(1 + (k * leap) ** 2 * length)
@@ -224,46 +204,52 @@ def _look_ahead(
         for j in range(d):
             w[j] = (w[j] + best * direction[j]) * shrink
         for i in range(n):
-            margins[i] = (margins[i] + best * change[i]) * shrink
+            margins[i] = (margins[i] + single(best) * change[i]) * single(shrink)
 
 
-@kernel("i8(f8[:, ::1], f8[::1], f8[::1], f8, b1, f8[:, ::1])", error_model="numpy")
+@kernel(
+    "i8(f4[:, ::1], f4[::1], b1[::1], f8[::1], f8, f4[::1], f8[:, ::1], i8[::1])",
+    error_model="numpy",
+)
 def descend(
-    columns: Floats, first_weights: Floats, start: Floats, width: float, curved: bool, path: Floats
+    columns: Array,
+    fading: Array,
+    counted: Array,
+    start: Floats,
+    width: float,
+    room: Array,
+    path: Floats,
+    errors: Array,
 ) -> int:
-    """Write each stage's unit vector to a row of `path`, and return the number of stages."""
+    """Write each stage to a row of `path` and of `errors`, and return the number of stages."""
     d, n = columns.shape
-    w, fading, at_start = start.copy(), first_weights.copy(), np.dot(start, columns)
-    # Room for the rows near the boundary, which is used again by every round.
-    for_rows, for_table = np.empty(n, np.uint64), np.empty(n * d)
-    every, for_weights, for_margins = np.empty(n), np.empty(n), np.empty(n)
-    factor = np.empty((d, d) if curved else (0, 0))
-    even = True
-    for i in range(n):
-        even &= fading[i] == 1
+    w, at_start = start.copy(), np.dot(start.astype(single), columns)
+    every, for_weights, for_margins = at_start.copy(), np.empty(n, single), np.empty(n, single)
     for stage in range(len(path)):
+        if stage:
+            _look_ahead(every, at_start, fading, start, w, width)
         for attempt in range(_ROUNDS):
-            np.dot(w, columns, every)
-            if stage and not attempt:
-                _look_ahead(every, at_start, fading, start, w, width)
-            rows = _within(every, _REACH * width, for_rows)
+            rows = _within(every, fading, _REACH * width)
             near, weights, margins = columns, fading, every
-            if len(rows) < n:
-                near = for_table[: d * len(rows)].reshape(d, len(rows))
+            if d * len(rows) <= len(room):
+                near = room[: d * len(rows)].reshape(d, len(rows))
                 for j in range(d):
                     _take(columns[j], rows, near[j])
                 weights, margins = _take(fading, rows, for_weights), _take(every, rows, for_margins)
-            mass = _curvature(near, weights, margins, w, width, factor)
+            mass = np.dot(weights, _bump(margins, width))
             if mass < _LEAST_MASS:
-                if attempt == 0:
+                if stage and not attempt:
                     return stage
                 break
-            if _round(near, weights, margins, w, width, factor, mass):
+            settled = _round(near, weights, margins, w, width, mass)
+            np.dot(w.astype(single), columns, every)
+            if settled:
                 break
         for j in range(d):
             path[stage, j] = w[j]
-        if not even:
-            for i in range(n):
-                fading[i] = math.sqrt(fading[i])
-        width /= 2
+        wrong = 0
+        for i in range(n):
+            wrong += counted[i] & (every[i] <= 0)
+            fading[i] = math.sqrt(fading[i])
+        errors[stage], width = wrong, width / 2
     return len(path)

@@ -21,8 +21,6 @@ from suite.arrays import Array, Floats, lifted
 AMPLE_ROWS = 10
 # Added to every variance, in units of their mean, when there are no more rows than dimensions.
 _LARGEST_RIDGE = 10.0
-# A Gram matrix squares the columns' condition number. Up to this one it leaves seven good digits.
-_GRAM_CONDITION = 1e9
 
 
 def principal_axes(X: Floats) -> tuple[Floats, Floats]:
@@ -70,33 +68,12 @@ def learning_whitener(X: Floats) -> Floats:
     scale = largest * np.sqrt(np.maximum(np.mean((X / largest) ** 2, axis=0), 1 / n))
     spread, axes = principal_axes(X / scale)
     variance = spread[:rank] ** 2 / n
-    padded = variance + _ridge(n, rank) * variance.mean()
+    padded = variance + padding(n, rank) * variance.mean()
     return axes[:rank].T / np.sqrt(padded * np.mean(variance / padded)) / scale[:, None]
 
 
-def quick_whitener(X: Floats) -> Floats:
-    """`learning_whitener` but for a rotation, from the Gram matrix where that is accurate.
-
-    It is for learners whose answer turns with the points.
-    """
-    n, d = X.shape
-    if n > d:
-        with np.errstate(all="ignore"):
-            gram = X.T @ X / n
-        scale = np.sqrt(gram.diagonal())
-        if 1e-100 < scale.min() <= scale.max() < 1e100:
-            gram = gram / scale / scale[:, None]
-            factor, failed = lapack.dpotrf(gram)
-            norm = np.abs(gram).sum(axis=0).max()
-            if not failed and lapack.dpocon(factor, norm)[0] * _GRAM_CONDITION > 1:
-                if ridge := _ridge(n, d):
-                    factor = lapack.dpotrf(gram + ridge * np.eye(d))[0]
-                W = lapack.dtrtri(factor)[0]
-                return W / (scale[:, None] * math.sqrt(1 - ridge * np.sum(W * W) / d))
-    return learning_whitener(X)
-
-
-def _ridge(n: int, rank: int) -> float:
+def padding(n: int, rank: int) -> float:
+    """What `learning_whitener` adds to every variance, in units of their mean."""
     return _LARGEST_RIDGE * (max(AMPLE_ROWS * rank / n - 1, 0) / (AMPLE_ROWS - 1)) ** 2
 
 

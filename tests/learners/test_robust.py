@@ -3,6 +3,8 @@
 A finite marginal has a few points and their negatives, some very near the true boundary, x₁ = 0.
 """
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,6 +64,21 @@ def test_needs_no_isotropy(marginal):
         losses("robust", 4000, 5, 0.01, d=5, marginal=marginal, noise="rcn", nu=0.2).median()
         < 0.005
     )
+
+
+def test_resolves_margins_that_single_precision_blurs():
+    given = {"d": 3, "marginal": "tiny-margin", "margin": 1e-8, "noise": "rcn", "nu": 0.1}
+    assert losses("robust", 4000, 5, 0.01, **given).median() < 0.005
+
+
+def test_holds_at_most_one_more_copy_of_a_long_table(rng):
+    X = rng.standard_normal((40_000, 128))
+    y, learner = flipped(X[:, 0] > 0, 0.2, rng), RobustHalfspace()
+    tracemalloc.start()
+    learner.fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.nbytes
 
 
 def test_finds_a_rare_class_under_noise_ten_times_as_common(rng):

@@ -10,6 +10,7 @@ from suite.solvers.logistic import (
     loss_and_slopes,
     without_whitening,
 )
+from suite.solvers.whitening import learning_whitener
 
 
 @pytest.mark.parametrize("d", [3, 60])
@@ -31,8 +32,8 @@ def test_the_minimiser_for_separable_rows_is_stationary():
 
 @pytest.mark.parametrize("margin", [-800, -40, -6, -1, 0, 1, 4.9, 6, 36, 38, 300])
 def test_the_loss_keeps_its_digits_at_every_margin(margin):
-    loss, wrong = loss_and_slopes(np.full(3000, float(margin)))
-    assert loss == pytest.approx(np.logaddexp(0, -margin), rel=1e-12, abs=0)
+    loss, wrong, _ = loss_and_slopes(np.full(3000, float(margin)))
+    assert loss / 3000 == pytest.approx(np.logaddexp(0, -margin), rel=1e-12, abs=0)
     assert wrong == pytest.approx(np.exp(-np.logaddexp(0, margin)), rel=1e-12, abs=0)
 
 
@@ -95,3 +96,33 @@ def test_the_minimiser_for_many_separable_columns_is_stationary(shape):
     w = logistic_minimiser(A, 1e-10)
     pull = np.exp(-np.logaddexp(0, A @ w)) @ A / len(A)
     assert np.linalg.norm(pull - 1e-10 * w) < 1e-3 * np.linalg.norm(pull)
+
+
+@pytest.mark.parametrize("n", [20, 400])
+@pytest.mark.parametrize("mixing", [1, 1e-2, 1e-7, 0])
+@pytest.mark.parametrize("unit", [1, 1e-200, 1e200])
+def test_the_fit_is_that_of_the_whitened_points(n, mixing, unit):
+    X, y = noisy_table()
+    X, y = X[:n, :3] @ [[1, 1, 0], [0, mixing, 0], [0, 0, unit]], y[:n]
+    Z = X @ learning_whitener(X)
+    expected = Z @ logistic_minimiser(Z * y[:, None], 1e-10)
+    # On a short table the two penalties agree only up to a factor.
+    tolerance = 1e-3 if n == 20 else 1e-4
+    assert X @ logistic_regression(X, y, 1e-10) == pytest.approx(expected, abs=tolerance)
+
+
+@pytest.mark.parametrize("d", [3, 20])
+@pytest.mark.parametrize("rare", ["mixed labels", "one label"])
+def test_a_long_table_with_a_rare_column_reaches_scikit_learns_loss(d, rare):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((40_000, d))
+    y = np.where((X[:, 0] > 0.3) ^ (rng.random(40_000) < 0.1), 1, -1)
+    rows = 1 + 16 * np.arange(6)  # Not among the pilot's.
+    X[:, 1] = 0
+    X[rows, 1], y[rows] = 1, [1, 1, 1, 1, 1, 1 if rare == "one label" else -1]
+    peer = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12)
+    ours, theirs = (
+        np.logaddexp(0, -y * one.fit(X, y).decision_function(X)).mean()
+        for one in (Logistic(), peer)
+    )
+    assert ours == pytest.approx(theirs, rel=1e-7)

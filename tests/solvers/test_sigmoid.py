@@ -7,7 +7,6 @@ from scipy import optimize, special, stats
 from suite.arrays import unit
 from suite.learners.halfspaces.sgd import sigmoid_steps
 from suite.solvers.sigmoid import sigmoid_path
-from suite.solvers.threshold import count_errors
 
 
 def noisy_rows(n, d, seed=0):
@@ -21,7 +20,7 @@ def noisy_rows(n, d, seed=0):
 def test_each_stage_is_a_local_minimum_of_its_own_loss(stage):
     A = noisy_rows(3000, 6)
     weights = np.where(A[:, 1] > 0, 1.8, 0.2)
-    found = sigmoid_path(A, unit(np.ones(6)), 1.0, weights)[stage]
+    found = sigmoid_path(A, unit(np.ones(6)), 1.0, weights)[0][stage]
 
     def loss(v):
         # The sigmoid is the distribution function of Beta(4, 4) on [-1, 1].
@@ -34,21 +33,23 @@ def test_each_stage_is_a_local_minimum_of_its_own_loss(stage):
     assert loss(found) < loss(np.ones(6)) - 100
 
 
-def test_many_isotropic_columns_need_no_hessians():
+def test_many_columns_get_well_past_averaging():
     A = noisy_rows(6000, 200)
-    paths = [sigmoid_path(A, unit(A.sum(axis=0)), 0.2, np.ones(6000), one) for one in (False, True)]
-    with_them, without = (np.arccos(path[:, 0].max()) for path in paths)
-    assert without < min(1.1 * with_them, 0.8 * np.arccos(unit(A.sum(axis=0))[0]))
+    path, _ = sigmoid_path(A, unit(A.sum(axis=0)), 0.2, np.ones(6000))
+    assert np.arccos(path[:, 0].max()) < 0.8 * np.arccos(unit(A.sum(axis=0))[0])
 
 
 def test_an_empty_band_leaves_the_start():
     start = np.array([1.0, 0.0])
-    assert np.array_equal(sigmoid_path(np.array([[1.0, 0.0]]), start, 0.5, np.ones(1)), [start])
+    assert np.array_equal(sigmoid_path(np.array([[1.0, 0.0]]), start, 0.5, np.ones(1))[0], [start])
 
 
-def test_errors_are_counted_across_chunks():
-    A, path = noisy_rows(40_000, 2), np.eye(2)
-    assert np.array_equal(count_errors(A, path), (A <= 0).sum(axis=0))
+def test_rows_without_weight_are_counted_and_not_learnt_from():
+    A, held = noisy_rows(4001, 3), np.arange(4001) % 3 == 0
+    path, errors = sigmoid_path(A, unit(np.ones(3)), 1.0, ~held, held)
+    assert np.array_equal(errors, (A[held] @ path.T <= 0).sum(axis=0))
+    A[held] *= -1
+    assert np.array_equal(sigmoid_path(A, unit(np.ones(3)), 1.0, ~held, held)[0], path)
 
 
 def test_a_stochastic_step_follows_the_gradient_on_the_sphere():

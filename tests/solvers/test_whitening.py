@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from suite.solvers.whitening import is_short, learning_whitener, quick_whitener, whitener
+from suite.solvers.whitening import is_short, learning_whitener, whitener
 
 
 @pytest.mark.parametrize("n", [5, 20, 60, 199, 200])
@@ -32,12 +32,3 @@ def test_a_square_table_keeps_its_shape():
 def test_copied_columns_do_not_make_a_table_short():
     X = np.random.default_rng(0).standard_normal((40, 3))
     assert is_short(X[:29]) and not is_short(np.tile(X, 10))
-
-
-@pytest.mark.parametrize("n", [20, 400])
-@pytest.mark.parametrize("mixing", [1, 1e-2, 1e-7, 0])
-@pytest.mark.parametrize("unit", [1, 1e-200, 1e200])
-def test_the_quick_whitener_differs_only_by_a_rotation(n, mixing, unit):
-    X = np.random.default_rng(0).standard_normal((n, 3)) @ [[1, 1, 0], [0, mixing, 0], [0, 0, unit]]
-    quick, careful = X @ quick_whitener(X), X @ learning_whitener(X)
-    assert np.allclose(quick @ quick.T, careful @ careful.T, atol=1e-6)

@@ -17,7 +17,6 @@ from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.learners.parameters import Count, Positive, Proportion, Rate, parameters
 from suite.solvers.forster import Forster, forster_transform, whitening_transform
 from suite.solvers.leaky import leaky_descent
-from suite.solvers.threshold import count_errors
 from suite.solvers.whitening import independent_columns, is_short
 
 _NOISE_GRID = (0.0, 0.1, 0.2, 0.3, 0.4)
@@ -194,7 +193,7 @@ class FilterTron(HalfspaceLearner):
         step_sizes = np.geomspace(self.first_step, self.last_step, self.steps)
         path = list(leaky_descent(A, start, leak, self.slabs, step_sizes, rng))
         candidates = path[::-_STEPS_BETWEEN_CANDIDATES] if self.keep == "best" else path[-1:]
-        return matrix @ candidates[count_errors(A, np.array(candidates)).argmin()]
+        return matrix @ min(candidates, key=lambda w: np.count_nonzero(A @ w <= 0))
 
 
 def _spread_out(X: Floats) -> tuple[Floats, Floats]:

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from suite.arrays import Array, Floats, Signs, unit
 from suite.errors import require_memory
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.learners.parameters import parameters
-from suite.solvers.line_search import fewer_errors
+from suite.solvers.line_search import fewer_errors, probe_rows, worth_searching
 from suite.solvers.logistic import left_out_margins, logistic_minimiser
 from suite.solvers.scaling import Scaling, disagreement, scalings
 from suite.solvers.sigmoid import sigmoid_path
-from suite.solvers.threshold import count_errors
 from suite.solvers.whitening import to_unit_rows
 
 # Where a column's two scales differ by more than this factor, both scalings get a blend.
@@ -29,8 +29,8 @@ _AMPLE_ROWS = 20
 # regression.
 _CONFIDENCE = 2.5
 _TOLERATED = 0.01
-# So long a constant column leaves the intercept of logistic regression all but free of its penalty.
-_FREE_INTERCEPT = 10.0
+# This share of a weight's penalty leaves the intercept of logistic regression all but free.
+_FREE_INTERCEPT = 0.01
 
 
 class Candidate(NamedTuple):
@@ -70,39 +70,34 @@ class RobustHalfspace(HalfspaceLearner):
 
     def _fit(self, X: Floats, y: Signs) -> None:
         require_memory(min(X.shape) ** 2, f"a square matrix of side {min(X.shape):,}")
+        X = np.ascontiguousarray(X)
         by_medians, standard = scalings(X, self.fit_intercept)
-        best = _blended(X, y, by_medians)
+        best = sigmoid_blend(X, y, by_medians)
         # An intercept can put the boundary where few rows lie, however many there are.
         plain = best.isotropic and len(X) >= _AMPLE_ROWS * X.shape[1] and not self.fit_intercept
         if disagreement(by_medians, standard) > _SCALES_DIFFER:
-            best = min(_blended(X, y, standard), best, key=lambda one: one.wrong.sum())
+            best = min(sigmoid_blend(X, y, standard), best, key=lambda one: one.wrong.sum())
             plain = False
         if not plain and not _beats(best, rival := _logistic(X, y, standard)):
             best = rival
-        normal = fewer_errors(_signed_unit_rows(X, y, best.scaling), best.normal)
+        normal, probe = best.normal, probe_rows(len(X))
+        # A look at a few rows spares most tables the copy that the search needs.
+        if worth_searching(best.scaling.apply(X[probe], y[probe], unit=True)):
+            normal = fewer_errors(best.scaling.apply(X, y, unit=True), normal)
         self._set_halfspace(*best.scaling.halfspace(normal))
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
         return RobustHalfspace(fit_intercept=False).fit(X, y).coef_[0]
 
 
-def _blended(X: Floats, y: Signs, scaling: Scaling) -> Candidate:
-    A, back = _in_row_space(_signed_unit_rows(X, y, scaling))
-    blend = sigmoid_blend(A, y, balanced=scaling.intercept)
-    return Candidate(scaling, back(blend.normal), blend.wrong, isotropic=blend.paths == 1)
-
-
 def _logistic(X: Floats, y: Signs, scaling: Scaling) -> Candidate:
     """Logistic regression with a standard normal prior on each weight."""
-    A = scaling.apply(X)
-    A *= y[:, None]
-    A[:, X.shape[1] :] *= _FREE_INTERCEPT
-    A, back = _in_row_space(A)
-    v = logistic_minimiser(A, 1 / len(A))
-    wrong = left_out_margins(A, v, 1 / len(A)) <= 0
-    normal = back(v)
-    normal[X.shape[1] :] *= _FREE_INTERCEPT
-    return Candidate(scaling, normal, wrong)
+    table, back = _in_row_space(X, y, scaling)
+    A = table.scaling.apply(table.X, y, np.float32)
+    ridge = np.full(A.shape[1], 1 / len(A))
+    ridge[table.X.shape[1] :] *= _FREE_INTERCEPT
+    v = logistic_minimiser(A, ridge, tolerance=1e-7)
+    return Candidate(scaling, back(v), left_out_margins(A, v, ridge) <= 0)
 
 
 def _beats(blend: Candidate, rival: Candidate) -> bool:
@@ -112,18 +107,32 @@ def _beats(blend: Candidate, rival: Candidate) -> bool:
     return lead > max(0, _CONFIDENCE * standard_error - _TOLERATED * len(blend.wrong))
 
 
-def _signed_unit_rows(X: Floats, y: Signs, scaling: Scaling) -> Floats:
-    A = to_unit_rows(scaling.apply(X))
-    A *= y[:, None]
-    return A
+class Table(NamedTuple):
+    """Stands for the scaled points at length 1 times their labels, without holding a copy."""
+
+    X: Floats
+    y: Signs
+    scaling: Scaling
+
+    def blocks(self) -> Iterator[Floats]:
+        """Those rows in double precision, a few thousand at a time."""
+        for rows in (slice(first, first + 4096) for first in range(0, len(self.y), 4096)):
+            yield self.scaling.apply(self.X[rows], self.y[rows], unit=True)
+
+    def mapped(self, matrix: Floats) -> Array:
+        """Those rows times a matrix, at length 1 again, in single precision."""
+        parts = [to_unit_rows((matrix.T @ A.T).T).T.astype(np.float32) for A in self.blocks()]
+        return np.concatenate(parts, axis=1).T
 
 
-def _in_row_space(A: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
-    """The rows in no more coordinates than there are rows, and the map that takes a normal back."""
-    if len(A) >= A.shape[1]:
-        return A, lambda v: v
-    basis, triangle = np.linalg.qr(A.T)
-    return triangle.T, lambda v: basis @ v
+def _in_row_space(X: Floats, y: Signs, scaling: Scaling) -> tuple[Table, Callable[..., Floats]]:
+    """The table in no more columns than it has rows, and the map that takes a normal back."""
+    n, d = X.shape
+    if n >= d:
+        return Table(X, y, scaling), lambda v: v
+    basis, triangle = np.linalg.qr(scaling.apply(X)[:, :d].T)
+    narrow = Table(triangle.T, y, Scaling(np.zeros(n), np.ones(n), scaling.intercept))
+    return narrow, lambda v: np.append(basis @ v[:n], v[n:])
 
 
 # The first width, in root-mean-square margins of the start.
@@ -138,37 +147,38 @@ _TRIMMED_SHARE = 0.25
 _TRAINING_SHARE = 1 / 3
 # Weights are this root of the likelihood, because neighbouring stages differ mostly by noise.
 _SOFTNESS = 3
+# A path of more stages has come to margins that single precision blurs.
+_SHARP_STAGES = 24
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Geometry(NamedTuple):
     """The rows in other coordinates, the map back, and which rows may be learnt from."""
 
-    A: Floats
-    back: Floats
+    A: Array
+    back: Floats | None = None
     trusted: Array | bool = True
-    isotropic: bool = False
 
 
-class Blend(NamedTuple):
-    """A normal, the rows that it gets wrong when held out, and how many paths it mixes."""
-
-    normal: Floats
-    wrong: Array
-    paths: int
-
-
-def sigmoid_blend(A: Floats, y: Signs, balanced: bool) -> Blend:
+def sigmoid_blend(X: Floats, y: Signs, scaling: Scaling) -> Candidate:
     """The mean of the stages of every path, each weighted by how few errors it makes.
 
-    A row of A is a point of length 1 times its label. With `balanced`, wide stages weigh the
-    classes equally: given an intercept, they would otherwise give up the rarer one at once.
+    With an intercept, wide stages weigh the classes equally. They would otherwise give up the rarer
+    one at once.
     """
+    table, back = _in_row_space(X, y, scaling)
+    A = table.scaling.apply(table.X, y, np.float32, unit=True)
     gram = A.T @ A
-    if not gram.any():
-        return Blend(np.zeros(len(gram)), np.ones(len(A), dtype=bool), 0)
-    weights, folds = 1 - y * (y.mean() if balanced else 0.0), _folds(y)
-    validated = [_validated_path(one, weights, folds) for one in _geometries(A, gram)]
+    if not gram.trace():
+        return Candidate(scaling, back(np.zeros(len(gram))), np.ones(len(A), dtype=bool))
+    geometries = [Geometry(A)]
+    if not _surely_even(gram, len(A)):
+        gram = sum((block.T @ block for block in table.blocks()), np.zeros(gram.shape))
+        geometries += _other_geometries(table, A, gram)
+    weights, folds = np.ones(len(y), np.float32), _folds(y)
+    if scaling.intercept:
+        weights -= y * np.float32(y.mean())
+    validated = [_validated_path(table, one, weights, folds) for one in geometries]
     paths, counts = zip(*validated, strict=True)
     stages, errors = np.concatenate(paths, axis=1), np.concatenate(counts)
     spread = np.sqrt(np.maximum(((stages @ gram) * stages).sum(axis=2), 1e-300))
@@ -176,67 +186,77 @@ def sigmoid_blend(A: Floats, y: Signs, balanced: bool) -> Blend:
     rate = min((errors.min() + 1) / (len(A) + 2), 0.5)
     shares = (rate / (1 - rate)) ** ((errors - errors.min()) / _SOFTNESS)
     normals = np.einsum("fs,fsd->fd", shares / shares.sum() / spread * math.sqrt(len(A)), stages)
-    wrong = ((normals[1:] @ A.T <= 0) & folds).any(axis=0)
-    return Blend(normals[0], wrong, len(paths))
+    wrong = ((normals[1:].astype(np.float32) @ A.T <= 0) & folds).any(axis=0)
+    return Candidate(scaling, back(normals[0]), wrong, isotropic=len(paths) == 1)
 
 
-def _geometries(A: Floats, gram: Floats) -> Iterator[Geometry]:
-    identity = np.eye(len(gram))
-    variance, axes = np.linalg.eigh(gram)
-    spanned = variance > variance[-1] * 1e-14
-    deviation, axes = np.sqrt(variance[spanned]), axes[:, spanned]
+def _even_variances(gram: Array, n: int, rank: int) -> tuple[float, float]:
+    """The least and the greatest eigenvalue of a Gram matrix whose rows pass for isotropic."""
     # Isotropic points have deviations within 1 ± this of their root mean square, by the
     # Marchenko-Pastur law.
-    chance, typical = math.sqrt(len(deviation) / len(A)), math.sqrt(np.mean(deviation**2))
-    too_wide = deviation[-1] > _UNEVEN * typical * (1 + chance)
-    uneven = too_wide or _UNEVEN * deviation[0] < typical * (1 - chance)
-    yield Geometry(A, identity, isotropic=not uneven)
-    if uneven:
-        whitening = axes / deviation
-        yield Geometry(to_unit_rows((whitening.T @ A.T).T), whitening, isotropic=True)
-    if too_wide:
-        reach = np.abs(A @ axes[:, -1])
-        yield Geometry(A, identity, reach < np.quantile(reach, 1 - _TRIMMED_SHARE))
+    chance, typical = math.sqrt(rank / n), float(gram.trace()) / rank
+    return typical * (max(1 - chance, 0) / _UNEVEN) ** 2, typical * (_UNEVEN * (1 + chance)) ** 2
+
+
+def _surely_even(gram: Array, n: int) -> bool:
+    """Two Cholesky factors bound the eigenvalues in a twentieth of the time of finding them."""
+    least, most = _even_variances(gram, n, len(gram))
+    for sign, bound in ((1, max(least, most / 1e5)), (-1, most)):
+        gap = sign * gram
+        gap.flat[:: len(gap) + 1] -= sign * bound
+        if lapack.spotrf(gap.T, lower=True, clean=False, overwrite_a=True)[1]:
+            return False
+    return True
+
+
+def _other_geometries(table: Table, A: Array, gram: Floats) -> Iterator[Geometry]:
+    variance, axes = np.linalg.eigh(gram)
+    spanned = variance > variance[-1] * 1e-14
+    variance, axes = variance[spanned], axes[:, spanned]
+    least, most = _even_variances(gram, len(A), len(variance))
+    if variance[0] < least or variance[-1] > most:
+        whitening = axes / np.sqrt(variance)
+        yield Geometry(table.mapped(whitening), whitening)
+    if variance[-1] > most:
+        reach = np.abs(A @ axes[:, -1].astype(np.float32))
+        yield Geometry(A, trusted=reach < np.quantile(reach, 1 - _TRIMMED_SHARE))
 
 
 def _validated_path(
-    geometry: Geometry, weights: Floats, folds: list[Array]
+    table: Table, geometry: Geometry, weights: Array, folds: Array
 ) -> tuple[Floats, Floats]:
     """The path on all rows and without each fold, and each stage's estimated errors on new rows."""
-    A, back, trusted, isotropic = geometry
-    rows = np.ones(len(A), dtype=bool) & trusted
-    margins = A @ _average(A, weights * rows)
+    A, back, trusted = geometry
+    learnt = np.vstack([weights, weights * ~folds]) * trusted
+    starts = [_average(A, one) for one in learnt]
+    margins = A @ starts[0].astype(np.float32)
     width = _FIRST_WIDTH * math.sqrt(margins @ margins / len(A))
-
-    def path_on(chosen: Array) -> Floats:
-        start = _average(A, weights * chosen)
-        return sigmoid_path(_rows_of(A, chosen), start, width, weights.compress(chosen), isotropic)
-
-    paths = [path_on(rows)]
-    stages = np.arange(len(paths[0]))
-    errors = np.zeros(len(stages))
-    for held in folds:
+    path, errors = sigmoid_path(A, starts[0], width, learnt[0])
+    if len(path) > _SHARP_STAGES:
+        # Along an axis of its own, the last boundary's small margins keep their digits.
+        turn = np.linalg.qr(path[-1, :, None], mode="complete").Q
+        back = turn if back is None else back @ turn
+        A, starts = table.mapped(back), [start @ turn for start in starts]
+        path, errors = sigmoid_path(A, starts[0], width, learnt[0])
+    paths, stages, held_out = [path], np.arange(len(path)), np.zeros(len(path))
+    for start, rest, held in zip(starts[1:], learnt[1:], folds, strict=True):
+        path, wrong = sigmoid_path(A, start, width, rest, held)
         # A path that ended early stays where it ended.
-        paths.append(path_on(rows & ~held).take(stages, axis=0, mode="clip"))
-        errors += count_errors(_rows_of(A, held), paths[-1])
-    return np.stack(paths) @ back.T, errors + _TRAINING_SHARE * (count_errors(A, paths[0]) - errors)
+        paths.append(path.take(stages, axis=0, mode="clip"))
+        held_out += wrong.take(stages, mode="clip")
+    normals = np.array(paths) if back is None else np.array(paths) @ back.T
+    return normals, held_out + _TRAINING_SHARE * (errors - held_out)
 
 
-def _rows_of(A: Floats, chosen: Array) -> Floats:
-    """The chosen rows, stored by columns."""
-    return A if chosen.all() else A.T.compress(chosen, axis=1).T
-
-
-def _average(A: Floats, weights: Floats) -> Floats:
+def _average(A: Array, weights: Array) -> Floats:
     """The direction of the rows' weighted mean, or of one row if they cancel."""
-    mean = weights @ A
-    return unit(mean if mean @ mean > 1e-24 else A[np.abs(A).sum(axis=1).argmax()])
+    mean = (weights @ A).astype(float)
+    return unit(mean if mean @ mean > 1e-12 else A[np.abs(A).sum(axis=1).argmax()].astype(float))
 
 
-def _folds(y: Signs) -> list[Array]:
+def _folds(y: Signs) -> Array:
     """Masks that share each class out evenly, in golden-ratio steps, which follow no period."""
     count = 5 if len(y) < _FEW_ROWS else 2
-    rank = np.where(y > 0, np.cumsum(y > 0), np.cumsum(y < 0))
-    turns = rank * _GOLDEN
-    fold = ((turns - np.floor(turns)) * count).astype(int)
-    return [fold == k for k in range(count)]
+    positives = np.cumsum(y > 0)
+    turns = np.where(y > 0, positives, np.arange(1, len(y) + 1) - positives) * _GOLDEN
+    return np.floor((turns - np.floor(turns)) * count) == np.arange(count)[:, None]

@@ -58,7 +58,7 @@ class Logistic(HalfspaceLearner):
     fit_intercept: bool = True
 
     def _fit(self, X: Floats, y: Signs) -> None:
-        if found := without_whitening(X, y, self.ridge, self.fit_intercept):
+        if self.fit_intercept and (found := without_whitening(X, y, self.ridge, intercept=True)):
             self._set_halfspace(*found)
         else:
             super()._fit(X, y)
