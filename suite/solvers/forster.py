@@ -30,19 +30,9 @@ class Forster(NamedTuple):
     span: Floats | None
     matrix: Floats
 
-    @property
-    def dimension(self) -> int:
-        """The number of coordinates of a mapped row."""
-        return self.matrix.shape[1]
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether the subspace is the whole space."""
-        return self.span is None or self.dimension == len(self.span)
-
     def contains(self, X: Floats) -> Array:
         """Which rows are in the subspace. The origin has no direction, and is not."""
-        if self.span is None or self.is_whole:
+        if self.span is None:
             return np.asarray(X.any(axis=1))
         U = to_unit_rows(X / self.scale)
         return X.any(axis=1) & _vanish(U - (U @ self.span) @ self.span.T)
@@ -80,7 +70,8 @@ def forster_transform(X: Floats, tolerance: float = 0.05) -> Forster:
         span = axes[kept].T
         matrix, crowded = _spread_out((span.T @ U.T).T, np.diag(1 / spread[kept]), tolerance)
         if crowded is None:
-            return Forster(scale, span, span @ matrix / scale[:, None])
+            whole = kept.sum() == len(scale)
+            return Forster(scale, None if whole else span, span @ matrix / scale[:, None])
         U = U[crowded]
 
 

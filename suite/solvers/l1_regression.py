@@ -1,18 +1,20 @@
-"""Least absolute deviations: the b that minimises the sum of |y - A b|.
+"""L1 polynomial regression: a well-conditioned basis A, and the b of least summed |y - A b|.
 
 Both routes solve the dual, max y·u subject to Aᵀu = 0 and -1 <= u <= 1, which has one equation for
 each column of A instead of one for each row.
 """
 
+import math
+from itertools import islice
+
 import numpy as np
 from scipy.linalg import lapack
 
-from suite.arrays import Floats
-from suite.errors import SolverError
-from suite.solvers.gram import substitute, weighted_gram
-from suite.solvers.highs import box_multipliers, new_model
+from suite.arrays import Array, Floats
+from suite.errors import SolverError, TooLargeError, require_memory
 from suite.solvers.kernels import for_kernel, kernel
-from suite.solvers.whitening import whitener
+from suite.solvers.programs import box_multipliers, central_path, new_model
+from suite.solvers.whitening import centred, whitener
 
 # Duality gaps, as shares of the sum of |y|.
 _TARGET_GAP = 1e-10
@@ -44,31 +46,16 @@ def l1_regression(A: Floats, y: Floats, solver: str = "fast") -> Floats:
 
 
 def _frisch_newton(A: Floats, y: Floats) -> Floats:
-    """Portnoy and Koenker's interior-point method, with Mehrotra's predictor and corrector.
-
-    Row 0 of `parts` is the positive part of the residual and row 1 the negative; `slacks` is 1 - u
-    and 1 + u.
-    """
+    """Portnoy and Koenker's interior-point method. Its variables are 1 + u and then 1 - u."""
     n, columns = len(y), for_kernel(A.T)
     b = lapack.dpotrs(lapack.dpotrf(columns @ columns.T)[0], columns @ y)[0]
-    residual = y - A @ b
-    parts = np.maximum([residual, -residual], 0) + np.abs(residual).mean() / 2
-    slacks = np.ones((2, n))
-    for _ in range(_MAX_STEPS):
-        gap = np.vdot(parts, slacks)
+    excess = A @ b - y
+    parts = np.maximum(np.append(excess, -excess), 0) + np.abs(excess).mean() / 2
+    slacks = np.ones(2 * n)
+    for gap in islice(central_path(columns, y, 1.0, (b, parts, slacks), 0.9995), _MAX_STEPS):
         if gap <= _TARGET_GAP * n:
             break
-        ratios = parts / slacks
-        weights = 1 / (ratios[0] + ratios[1])
-        gram = weighted_gram(columns, weights)
-        # A ridge at the level of round-off keeps the factor alive when the optimum is not unique.
-        gram.ravel()[:: len(gram) + 1] *= 1 + 1e-14
-        factor, failed = lapack.dpotrf(gram.T, overwrite_a=True)
-        if failed:
-            break
-        predict_and_correct(columns, factor.T, weights, ratios, gap, b, parts, slacks)
-
-    gap = abs(np.abs(y - A @ b).sum() - y @ (slacks[1] - slacks[0]) / 2) / n
+    gap = abs(np.abs(y - A @ b).sum() - y @ (slacks[:n] - 1)) / n
     if not gap <= _ACCEPTED_GAP:
         raise SolverError(f"L1 regression stopped at a duality gap of {gap:.1e}")
     return b
@@ -79,68 +66,113 @@ def _reference(A: Floats, y: Floats) -> Floats:
     return box_multipliers(highs, y, A.T, -1.0, "the L1 regression")
 
 
-_TO_BOUNDARY = 0.9995
+MAX_MONOMIALS = 5000
+_CHUNK_NUMBERS = 2**16
 
 
-@kernel(error_model="numpy")
-def _step_length(values: Floats, changes: Floats) -> float:
-    """The longest step, of at most 1, that keeps the values clear of 0."""
-    pressure = _TO_BOUNDARY
-    for side in range(2):
-        for i in range(values.shape[1]):
-            if -changes[side, i] > pressure * values[side, i]:
-                pressure = -changes[side, i] / values[side, i]
-    return _TO_BOUNDARY / pressure
+def count_monomials(d: int, degree: int) -> int:
+    """How many monomials have at most this degree in d variables. Too many are refused."""
+    # Past this the count has hundreds of digits, and can take long to find.
+    count = math.comb(d + degree, d) if min(d, degree) <= 100 and max(d, degree) <= 10**9 else None
+    if count is None or count > MAX_MONOMIALS:
+        size = f"{count:,}" if count else "more than 1,000,000,000"
+        raise TooLargeError(
+            f"degree {degree:,} in {d:,} dimensions has {size} monomials; the limit is "
+            f"{MAX_MONOMIALS:,}"
+        )
+    return count
 
 
-@kernel(
-    "void(f8[:, ::1], f8[:, ::1], f8[::1], f8[:, ::1], f8, f8[::1], f8[:, ::1], f8[:, ::1])",
-    error_model="numpy",
-)
-def predict_and_correct(
-    columns: Floats,
-    factor: Floats,
-    weights: Floats,
-    ratios: Floats,
-    gap: float,
-    b: Floats,
-    parts: Floats,
-    slacks: Floats,
-) -> None:
-    """One step of `_frisch_newton`, which moves b, parts and slacks in place.
+class Recurrence:
+    """For each row of Z, the polynomials that are orthonormal on its values (Stieltjes).
 
-    `columns` is Aᵀ, `factor` is Cholesky's of Aᵀ diag(weights) A, and `ratios` is parts / slacks.
+    On Gaussian values they approach Hermite's, and on uniform ones Legendre's. A row with k
+    distinct values has k of them, and the rest are 0.
     """
-    n = len(weights)
-    d_parts, d_slacks, pull, work = np.zeros((2, n)), np.zeros((2, n)), np.empty(n), np.empty(n)
-    d_b, centre, primal, dual = b, 0.0, 0.0, 0.0
-    for is_corrector in range(2):
-        # First, the change in parts that would bring parts · slacks to the centre by itself.
-        for side in range(2):
-            for i in range(n):
-                left = centre - d_parts[side, i] * d_slacks[side, i]
-                d_parts[side, i] = left / slacks[side, i] - parts[side, i]
-        for i in range(n):
-            pull[i] = weights[i] * (d_parts[0, i] - d_parts[1, i])
-            work[i] = (slacks[1, i] - slacks[0, i]) / 2 - pull[i]
-        d_b = np.dot(columns, work)
-        substitute(factor, d_b)
-        np.dot(d_b, columns, work)
-        for side in range(2):
-            for i in range(n):
-                d_slacks[side, i] = (1 - 2 * side) * (weights[i] * work[i] + pull[i])
-                d_parts[side, i] -= ratios[side, i] * d_slacks[side, i]
-        primal, dual = _step_length(parts, d_parts), _step_length(slacks, d_slacks)
-        if not is_corrector:
-            reached = 0.0
-            for side in range(2):
-                for i in range(n):
-                    part = parts[side, i] + primal * d_parts[side, i]
-                    reached += part * (slacks[side, i] + dual * d_slacks[side, i])
-            centre = (reached / gap) ** 3 * gap / (2 * n)
-    for j in range(len(b)):
-        b[j] += primal * d_b[j]
-    for side in range(2):
-        for i in range(n):
-            parts[side, i] += primal * d_parts[side, i]
-            slacks[side, i] += dual * d_slacks[side, i]
+
+    def __init__(self, Z: Floats, degree: int, masses: Floats | None = None) -> None:
+        masses = np.full(Z.shape[1], 1 / Z.shape[1]) if masses is None else masses / masses.sum()
+        self.shifts, self.norms = np.zeros((2, degree + 1, len(Z), 1))
+        before, current = np.zeros_like(Z), np.ones_like(Z)
+        for k in range(degree):
+            self.shifts[k, :, 0] = (Z * current**2) @ masses
+            following = (Z - self.shifts[k]) * current - self.norms[k] * before
+            norm = np.sqrt(following**2 @ masses)
+            self.norms[k + 1, :, 0] = np.where(norm > 1e-7, norm, 0)
+            before, current = current, following / np.where(norm > 1e-7, norm, np.inf)[:, None]
+
+    def __call__(self, Z: Floats) -> Floats:
+        """Entry [k, j, i] is the polynomial of degree k for row j, at Z[j, i]."""
+        return recur(*map(for_kernel, (Z, self.shifts[:, :, 0], self.norms[:, :, 0])))
+
+
+class PolynomialBasis:
+    """Products of orthonormal polynomials in X's whitened coordinates. The first is 1.
+
+    They span what the monomials span, whatever the units of the columns or the thinness of a band.
+    """
+
+    def __init__(self, X: Floats, degree: int) -> None:
+        count = count_monomials(X.shape[1], degree)
+        require_memory(len(X) * count, f"a table of {len(X):,} rows by {count:,} monomials")
+        # Measured from one of its own values, a constant column is exactly 0.
+        self.centre = X[0] + (X - X[0]).mean(axis=0)
+        self.whitener = whitener(centred(X, self.centre))
+        self.recurrence = Recurrence(self._coordinates(X), degree)
+        # Each step multiplies an earlier product that has room for it by one polynomial in one
+        # coordinate.
+        steps: list[tuple[int, int, int]] = []
+        degrees = [0]
+        for j in range(self.whitener.shape[1]):
+            more = [
+                (earlier, k, j)
+                for k in range(1, degree + 1)
+                for earlier, used in enumerate(degrees)
+                if used + k <= degree
+            ]
+            degrees += [degrees[earlier] + k for earlier, k, _ in more]
+            steps += more
+        self.steps = np.array(steps, dtype=np.int64).reshape(-1, 3)
+        self.size = len(degrees)
+
+    def expand(self, X: Floats) -> Floats:
+        """One row for each point and one column for each polynomial, in column-major order."""
+        # A kernel refuses the read-only steps of a model that was loaded by memory map.
+        return multiply_out(self.recurrence(self._coordinates(X)), self.steps.copy()).T
+
+    def evaluate(self, X: Floats, coefficients: Floats) -> Floats:
+        """`expand(X) @ coefficients`, a few rows at a time."""
+        rows = max(_CHUNK_NUMBERS // self.size, 256)
+        return np.concatenate(
+            [self.expand(X[at : at + rows]) @ coefficients for at in range(0, len(X), rows)]
+        )
+
+    def _coordinates(self, X: Floats) -> Floats:
+        return self.whitener.T @ np.subtract(X.T, self.centre[:, None], order="C")
+
+
+@kernel("f8[:, :, ::1](f8[:, ::1], f8[:, ::1], f8[:, ::1])", error_model="numpy")
+def recur(Z: Floats, shifts: Floats, norms: Floats) -> Floats:
+    """The three-term recurrence on each row of Z. A norm of 0 ends it."""
+    table = np.empty((len(norms), Z.shape[0], Z.shape[1]))
+    table[0] = 1.0
+    for j in range(len(Z)):
+        for k in range(len(norms) - 1):
+            before, current, following = table[max(k - 1, 0), j], table[k, j], table[k + 1, j]
+            shift, norm = shifts[k, j], norms[k, j]
+            inverse = 1 / norms[k + 1, j] if norms[k + 1, j] > 0 else 0.0
+            for i in range(len(current)):
+                following[i] = ((Z[j, i] - shift) * current[i] - norm * before[i]) * inverse
+    return table
+
+
+@kernel("f8[:, ::1](f8[:, :, ::1], i8[:, ::1])")
+def multiply_out(table: Floats, steps: Array) -> Floats:
+    """A row of ones, then for each step (earlier, k, j) that earlier row times table[k, j]."""
+    products = np.empty((len(steps) + 1, table.shape[2]))
+    products[0] = 1.0
+    for row in range(len(steps)):
+        earlier, factor = products[steps[row, 0]], table[steps[row, 1], steps[row, 2]]
+        for i in range(len(factor)):
+            products[row + 1, i] = earlier[i] * factor[i]
+    return products

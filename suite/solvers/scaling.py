@@ -14,15 +14,10 @@ import numpy as np
 
 from suite.arrays import Array, Floats, Signs
 from suite.solvers.kernels import kernel
+from suite.solvers.whitening import median_scales
 
-# Medians come from at most this many rows.
-_MEDIAN_ROWS = 1024
-_MEDIAN_DEVIATIONS_IN_A_SIGMA = 1.4826
-_ROUND_OFF = 8 * np.finfo(float).eps
 # A scale is at least this share of its column's largest deviation, so that squares cannot overflow.
 _LEAST_SCALE = 1e-100
-# A column whose typical deviation is within this factor of 1 is on the standard scale already.
-_NEARLY_STANDARD = 1.5
 
 
 class Scaling(NamedTuple):
@@ -51,40 +46,12 @@ class Scaling(NamedTuple):
 
 
 def scalings(X: Floats, intercept: bool) -> tuple[Scaling, Scaling]:
-    """By medians, and by means and standard deviations.
-
-    Without an intercept both leave the origin in place.
-
-    The first scale is the median of the deviations other than 0, which suits one-hot columns too.
-    """
-    n, d = X.shape
-    sample = X[:: n // _MEDIAN_ROWS + 1].T.copy()
-    centre, size = np.zeros(d), sample.shape[1]
-    if intercept:
-        sample.sort()
-        centre = (sample[:, (size - 1) // 2] + sample[:, size // 2]) / 2
-        sample -= centre[:, None]
-    np.abs(sample, out=sample).sort()
-    round_off = _ROUND_OFF * np.abs(centre)
-    middle = np.minimum(((sample <= round_off[:, None]).sum(axis=1) + size) // 2, size - 1)
-    typical = sample[np.arange(d), middle]
-
+    """By medians, and by means and standard deviations. Without an intercept the origin stays."""
+    centre, typical = median_scales(X, intercept)
     mean, deviation, largest = moments(X, centre, intercept)
-    varies = largest > round_off
-    typical = np.where(typical > round_off, np.maximum(typical, _LEAST_SCALE * largest), largest)
-    by_medians = np.where(varies, _MEDIAN_DEVIATIONS_IN_A_SIGMA * typical, np.inf)
-    standard = np.where(varies & (deviation > 0), deviation, np.inf)
-    return Scaling(centre, by_medians, intercept), Scaling(mean, standard, intercept)
-
-
-def scale_if_uneven(X: Floats) -> Floats | None:
-    """The columns' standard deviations, or None if all columns are on the standard scale already.
-
-    Medians decide that, so that a few outliers do not have standard points rescaled.
-    """
-    by_medians, standard = scalings(X, intercept=True)
-    typical = by_medians.scale[np.isfinite(by_medians.scale)]
-    return standard.scale if (np.maximum(typical, 1 / typical) > _NEARLY_STANDARD).any() else None
+    by_medians = Scaling(centre, np.maximum(typical, _LEAST_SCALE * largest), intercept)
+    varies = np.isfinite(typical) & (deviation > 0)
+    return by_medians, Scaling(mean, np.where(varies, deviation, np.inf), intercept)
 
 
 def disagreement(one: Scaling, other: Scaling) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 
 import highspy
 import numpy as np
@@ -10,10 +11,9 @@ from scipy.optimize import nnls
 
 from suite.arrays import Array, Floats
 from suite.errors import SolverError
-from suite.solvers.gram import weighted_gram
-from suite.solvers.highs import add_rows, box_multipliers, new_model, solve
 from suite.solvers.kernels import for_kernel
 from suite.solvers.logistic import logistic_minimiser
+from suite.solvers.programs import add_rows, box_multipliers, central_path, new_model, solve
 from suite.solvers.whitening import whitener
 
 # A route returns its best vector, or None. Nothing it says is believed without a check on the data.
@@ -196,7 +196,6 @@ def _program(cost: Floats, rows: Floats) -> highspy.Highs:
 
 
 _MAX_STEPS = 60
-_TO_BOUNDARY = 0.995
 # Duality gaps, as shares of the objective: where the vertex is first tried, and where to give up.
 _NEAR_GAP, _LEAST_GAP = 1e-5, 1e-13
 _ROUND_OFF = 1e-9
@@ -217,36 +216,14 @@ def certified_vertex(A: Floats) -> Floats | None:
     n, d = A.shape
     if n < d:
         return None
-    columns = for_kernel(A.T)
-    mean = columns.mean(axis=1)
-    v, slacks, multipliers = np.zeros(d), np.full(n, n / d), np.full(n, 1 / d)
-    for _ in range(_MAX_STEPS):
-        gap, bound = slacks @ multipliers, multipliers.sum()
-        if not (gap > _LEAST_GAP * bound and bound < _DIVERGED):
+    mean, slacks, multipliers = A.mean(axis=0), np.full(n, n / d), np.full(n, 1 / d)
+    state = np.zeros(d), slacks, multipliers
+    for gap in islice(central_path(for_kernel(A.T), np.ones(n), 1 / n, state, 0.995), _MAX_STEPS):
+        if not (gap > _LEAST_GAP * (bound := multipliers.sum()) and bound < _DIVERGED):
             break
-        weights = multipliers / slacks
-        if gap < _NEAR_GAP * bound and (vertex := _vertex(A, mean, weights)) is not None:
-            return vertex
-        factor, failed = lapack.dpotrf(weighted_gram(columns, weights).T, overwrite_a=True)
-        if failed:
-            break
-        excess, aim = v @ columns - 1 - slacks, np.zeros(n)
-        for is_corrector in (False, True):  # Mehrotra's.
-            d_v = lapack.dpotrs(factor, columns @ (aim - weights * excess) - mean)[0]
-            d_slacks = d_v @ columns + excess
-            d_multipliers = aim - multipliers - weights * d_slacks
-            primal, dual = _step(slacks, d_slacks), _step(multipliers, d_multipliers)
-            if not is_corrector:
-                reached = (slacks + primal * d_slacks) @ (multipliers + dual * d_multipliers)
-                aim = (min(reached / gap, 1) ** 3 * gap / n - d_slacks * d_multipliers) / slacks
-        v += primal * d_v
-        slacks += primal * d_slacks
-        multipliers += dual * d_multipliers
+        if gap < _NEAR_GAP * bound and (v := _vertex(A, mean, multipliers / slacks)) is not None:
+            return v
     return None
-
-
-def _step(values: Floats, changes: Floats) -> float:
-    return _TO_BOUNDARY / max(-(changes / values).min(), _TO_BOUNDARY)
 
 
 def _vertex(A: Floats, mean: Floats, tightness: Floats) -> Floats | None:

@@ -1,8 +1,8 @@
 """Local minimisers of a sigmoid loss over unit vectors, as its width is halved again and again.
 
 The loops are spelt out because numba compiles them faster. The rows come transposed, as `columns`,
-so that every loop runs along the long side of the table, where it can be vectorised. What
-has an entry for each row is in single precision, so margins below 1e-7 are lost in round-off.
+so that every loop runs along the long side of the table, where it can be vectorised. What has an
+entry for each row is in single precision, so margins below 1e-7 are lost in round-off.
 
 No fastmath: with it the rounding depends on which kernels numba compiled earlier, and then so do
 the rows.
@@ -135,11 +135,8 @@ def _round(
         # One parabola through the loss, then halving until the loss falls.
         longest = width / (2 * spread)
         step = min(step, longest)
-        bend = (
-            _loss(margins, change, weights, step, width * math.sqrt(1 + step * step * length))
-            - loss
-            + slope * step
-        )
+        stretched = width * math.sqrt(1 + step * step * length)
+        bend = _loss(margins, change, weights, step, stretched) - loss + slope * step
         step = min(slope * step * step / (2 * bend) if bend > 0 else longest, longest)
         norm = gain = 0.0
         for _ in range(8):
@@ -173,10 +170,8 @@ def _look_ahead(
     Uneven noise holds a wide stage off to one side, by more than the next can see across shallow
     local minima. `margins` are those of w, and move with it.
     """
-    n, d = len(margins), len(w)
-    direction, overlap = np.empty(d), np.dot(start, w)
-    for j in range(d):
-        direction[j] = overlap * w[j] - start[j]
+    n, overlap = len(margins), np.dot(start, w)
+    direction = overlap * w - start
     length = np.dot(direction, direction)
     change, nearest = np.empty(n, single), np.empty(n, single)
     for i in range(n):
@@ -201,7 +196,7 @@ def _look_ahead(
             least, best = loss, k * leap
     if best:
         shrink = 1 / math.sqrt(1 + best * best * length)
-        for j in range(d):
+        for j in range(len(w)):
             w[j] = (w[j] + best * direction[j]) * shrink
         for i in range(n):
             margins[i] = (margins[i] + single(best) * change[i]) * single(shrink)

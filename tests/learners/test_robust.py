@@ -281,7 +281,7 @@ def test_blurred_clumps_need_their_majorities(monkeypatch):
         return max(excess_error(np.array(CLUMPS), 4000, rng, jitter=0.0002) for rng in generators)
 
     assert worst() < 0.01
-    monkeypatch.setattr("suite.solvers.line_search.majority_normals", lambda A, rng: [])
+    monkeypatch.setattr("suite.solvers.clumps.majority_normals", lambda A, rng: [])
     assert worst() > 0.03
 
 

@@ -9,7 +9,7 @@ from suite.solvers.forster import forster_transform
 def spectrum(X):
     transform = forster_transform(X)
     Z = transform.apply(X[transform.contains(X)])
-    return np.linalg.eigvalsh(Z.T @ Z / len(Z) * transform.dimension)
+    return np.linalg.eigvalsh(Z.T @ Z / len(Z) * transform.matrix.shape[1])
 
 
 @given(st.integers(0, 2**32), st.integers(1, 6), st.integers(1, 60), st.booleans())
@@ -26,7 +26,7 @@ def test_a_crowded_subspace_is_taken_alone(k, crowd):
     X = rng.standard_normal((200, 5))
     X[:crowd] = X[:crowd, :k] @ rng.standard_normal((k, 5))
     transform = forster_transform(X)
-    assert transform.dimension == k
+    assert transform.matrix.shape[1] == k
     assert np.array_equal(transform.contains(X), np.arange(200) < crowd)
 
 

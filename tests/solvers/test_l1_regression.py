@@ -6,8 +6,7 @@ from sklearn.linear_model import QuantileRegressor
 from sklearn.preprocessing import PolynomialFeatures
 
 from suite.errors import TooLargeError
-from suite.solvers.l1_regression import l1_regression
-from suite.solvers.polynomials import PolynomialBasis, count_monomials
+from suite.solvers.l1_regression import PolynomialBasis, count_monomials, l1_regression
 
 
 def noisy_sample(n, d, seed=0):

@@ -10,9 +10,8 @@ import numpy as np
 from suite.arrays import Floats, Signs, signs
 from suite.learners.base import BinaryLearner, OracleLearner
 from suite.oracle import Oracle
-from suite.solvers.scaling import moments, scale_if_uneven
 from suite.solvers.threshold import best_threshold
-from suite.solvers.whitening import centred, is_short, learning_whitener
+from suite.solvers.whitening import centred, is_short, learning_whitener, scale_if_uneven
 
 # From a normal and an intercept to those of the same halfspace in other coordinates.
 Restate = Callable[[Floats, float], tuple[Floats, float]]
@@ -48,14 +47,14 @@ class HalfspaceLearner(BinaryLearner):
 
     def _fit(self, X: Floats, y: Signs) -> None:
         if self.fit_intercept:
-            # Measured from a row, a constant column becomes exactly 0, and whitening leaves it so.
-            centre = moments(X, X[0].copy(), about_mean=True)[0]
+            # A constant column has to become exactly 0, or whitening would blow its round-off up.
+            centre = np.where((X[0] == X).all(axis=0), X[0], X.mean(axis=0))
             X = centred(X, centre)
             scale = scale_if_uneven(X) if self._standardise else None
             w, intercept = self._with_intercept(X if scale is None else X / scale, y)
             w = w if scale is None else w / scale
-            self._set_halfspace(w, intercept - float(w @ centre))
-            self._restate_steps(lambda w, intercept: (w, intercept - float(w @ centre)))
+            self._set_halfspace(w, intercept - w @ centre)
+            self._restate_steps(lambda w, intercept: (w, intercept - w @ centre))
         else:
             self._set_halfspace(self._normal(X, y), 0.0)
 

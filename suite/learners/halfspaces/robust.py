@@ -14,7 +14,7 @@ from suite.arrays import Array, Floats, Signs, unit
 from suite.errors import require_memory
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.learners.parameters import parameters
-from suite.solvers.line_search import fewer_errors, probe_rows, worth_searching
+from suite.solvers.clumps import fewer_errors, probe_rows, worth_searching
 from suite.solvers.logistic import left_out_margins, logistic_minimiser
 from suite.solvers.scaling import Scaling, disagreement, scalings
 from suite.solvers.sigmoid import sigmoid_path
@@ -199,7 +199,7 @@ def _even_variances(gram: Array, n: int, rank: int) -> tuple[float, float]:
 
 
 def _surely_even(gram: Array, n: int) -> bool:
-    """Two Cholesky factors bound the eigenvalues in a twentieth of the time of finding them."""
+    """Two Cholesky factors bound the eigenvalues in a tenth of the time of finding them."""
     least, most = _even_variances(gram, n, len(gram))
     for sign, bound in ((1, max(least, most / 1e5)), (-1, most)):
         gap = sign * gram
