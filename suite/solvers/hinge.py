@@ -351,10 +351,7 @@ def interior_point(
         for i in range(n):
             lam[i] += length * d_lam[i]
             mu[i] -= length * d_lam[i]
-        for j in range(d):
-            u[j] += length * du[j]
+        u += length * du
         for k in range(2):
-            unscaled = np.dot(V[k], dy[k])
-            for i in range(d + 1):
-                y[k, i] += length * unscaled[i]
+            y[k] += length * np.dot(V[k], dy[k])
     return best, (upper - lower) / n

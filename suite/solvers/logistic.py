@@ -20,8 +20,8 @@ from suite.solvers.kernels import kernel
 from suite.solvers.scaling import Scaling, moments
 from suite.solvers.whitening import learning_whitener, padding
 
-# The share of the loss that a further step may gain. A Hessian then has to confirm that Newton's
-# would gain at most so many times that.
+# The share of the loss that a further step may gain, for each 32 columns. A Hessian then has to
+# confirm that Newton's would gain at most so many times that.
 _TOLERANCE, _CONFIRMED = 1e-11, 1e4
 _MAX_HESSIANS = 200
 # A pilot fit, and the first Hessian of a long table, read one row in so many.
@@ -109,14 +109,17 @@ def _descend(
             anchor, age, sample = margins.copy(), 0, 2 * sample
         direction[:] = descent if factor is None else _solve(factor, descent)
         changes[0] = A @ direction.astype(A.dtype)
-        gain, goal = _step_in_span(steps, changes, curvature, ridge, descent), tolerance * value
+        gain = _step_in_span(steps, changes, curvature, ridge, descent)
+        goal, most = tolerance * value * max(d / 32, 1), tolerance * value * _CONFIRMED
+        if (newton := descent @ direction) > 100 * gain and due and sample:
+            sample = 0  # It missed a row that counts.
+            continue
         # A step is the last if the gains fall so fast that the next would be under the goal.
         if ending := gain <= goal or 3 * gain * gain <= goal * gains[-1]:
             # No row's curvature has changed by more than e to the change in its margin.
             trust = 0 if factor is None else math.exp(-np.abs(margins - anchor).max())
-            most = _CONFIRMED * goal
-            if gain < most * trust or _gains_at_most(most, A, curvature, ridge, damping, descent):
-                return w + step
+            if newton < most * trust or _gains_at_most(most, A, curvature, ridge, damping, descent):
+                return w + step / max(np.abs(change).max(), 1)
         # The first Hessian comes early if gradients alone would take thrice its cost.
         slow = factor is None and not ending and gain > gains[0] * (goal / gain) ** (1 / patience)
         age, gains = age + 1, [*gains[1:], gain]
@@ -155,10 +158,11 @@ def _factor(
     B = A.take(rows, axis=0)
     B *= np.sqrt(np.maximum(curvature.take(rows), least)).astype(A.dtype)[:, None]
     hessian = (B.T @ B).T
-    diagonal = hessian.diagonal().copy()
-    # Round-off must not pass for curvature, unless the ridge alone keeps w in bounds.
-    for slack in (-1e3,) if damping else (1e2, 1e4, 1e6):
-        np.fill_diagonal(hessian, diagonal * (1 + slack * np.finfo(A.dtype).eps) + ridge)
+    diagonal, eps = hessian.diagonal().copy(), float(np.finfo(A.dtype).eps)
+    # With damping, neither round-off nor a short table's ridge may pass for the rows' curvature.
+    doubt = max(1e3 * eps, 1e-7 * np.any(ridge))
+    for slack in (-doubt,) if damping else (1e2 * eps, 1e4 * eps, 1e6 * eps):
+        np.fill_diagonal(hessian, diagonal * (1 + slack) + ridge)
         factor, failed = get_lapack_funcs("potrf", [A])(hessian, lower=True, clean=False)
         if not failed:
             return factor
@@ -191,7 +195,8 @@ def _step_in_span(
         weighted, ridged = curvature * changes[j], ridge * steps[j]
         for k in range(j + 1):
             hessian[j, k] = np.dot(weighted, changes[k]) + np.dot(ridged, steps[k])
-        hessian[j, j] *= 1 + 1e-10
+        # Otherwise three that are nearly dependent would magnify the round-off in their margins.
+        hessian[j, j] *= 1 + 1e-4 * (j > 0)
     cholesky(hessian)
     substitute(hessian, shares)
     for rows in (steps, changes):

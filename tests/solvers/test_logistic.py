@@ -126,3 +126,25 @@ def test_a_long_table_with_a_rare_column_reaches_scikit_learns_loss(d, rare):
         for one in (Logistic(), peer)
     )
     assert ours == pytest.approx(theirs, rel=1e-7)
+
+
+@pytest.mark.parametrize("size", [1e4, 1e8, 1e11])
+@pytest.mark.parametrize("d", [15, 40])
+def test_one_huge_row_does_not_hide_the_others(size, d):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((5000, d))
+    y = np.where((X[:, 0] > 0) ^ (rng.random(5000) < 0.1), 1, -1).astype(np.int8)
+    X[1] *= size
+    Z = X @ learning_whitener(X) * y[:, None]
+    margins = X @ logistic_regression(X, y, 1e-10) * y, Z @ logistic_minimiser(Z, 1e-10)
+    ours, whitened = (np.logaddexp(0, -one).mean() for one in margins)
+    assert ours == pytest.approx(whitened, rel=1e-4)
+    assert ours < 0.5
+
+
+@pytest.mark.parametrize("d", [1, 2, 5, 15])
+def test_single_precision_reaches_the_minimiser_where_one_row_dominates(d):
+    A = np.random.default_rng(0).standard_normal((200, d)) / 1e3
+    A[0] = 14
+    expected = logistic_minimiser(A, 1 / 200)
+    assert logistic_minimiser(A.astype(np.float32), 1 / 200) == pytest.approx(expected, abs=1e-4)
