@@ -24,20 +24,15 @@ _CLOSE_PAIRS = 0.005
 
 
 def fewer_errors(A: Floats, w: Floats) -> Floats:
-    """A normal with clearly fewer rows a·w <= 0 than w has, or else w itself.
-
-    The rows have length 1 or 0.
-
-    "Clearly" is a sign test on the rows where the two differ, at a level that allows for the choice
-    among all halfspaces. So the result does not chase noise, as the least count of errors would.
+    """A normal with `clearly_fewer` rows a·w <= 0 than w has, or else w. Rows have length 1 or 0.
 
     >>> A = np.repeat([[0.28, 0.96], [0.28, -0.96], [1.0, 0.0]], 20, axis=0)
     >>> bool((A @ fewer_errors(A, np.array([0.6, 0.8])) > 0).all())
     True
     """
     n, d = A.shape
-    wrong, least_square = A @ w <= 0, 2 * (d + 1)
-    if np.count_nonzero(wrong) <= least_square or not worth_searching(A[probe_rows(n)]):
+    wrong = A @ w <= 0
+    if np.count_nonzero(wrong) <= 2 * (d + 1) or not worth_searching(A[probe_rows(n)]):
         return w
     A, rng = np.ascontiguousarray(A), np.random.default_rng(0)
     if not len(B := _net_rows(A, rng)):
@@ -47,9 +42,15 @@ def fewer_errors(A: Floats, w: Floats) -> Floats:
         v = separate(B)
     if v is None:
         v = min([w, *majority_normals(A, rng)], key=lambda one: np.count_nonzero(A @ one <= 0))
-    still_wrong = A @ v <= 0
-    gain, differing = int(wrong.sum() - still_wrong.sum()), np.count_nonzero(wrong != still_wrong)
-    return v if gain > math.sqrt(least_square * differing) else w
+    return v if clearly_fewer(A @ v <= 0, wrong, d) else w
+
+
+def clearly_fewer(wrong: Array, than: Array, d: int) -> bool:
+    """A sign test on the rows where the two differ, which allows for a choice among halfspaces.
+
+    So it does not chase noise, as the least count of errors would.
+    """
+    return int(than.sum() - wrong.sum()) > math.sqrt(2 * (d + 1) * np.count_nonzero(wrong != than))
 
 
 def probe_rows(n: int) -> Array:

@@ -111,7 +111,7 @@ def _round(
     d, n = columns.shape
     first, moves = margins.copy(), np.empty(n, single)
     direction, before = np.zeros(d), np.zeros(d)
-    last, step = math.inf, width * width / mass
+    last, step = math.inf, d * width * width / mass
     loss = _loss(margins, margins, weights, 0.0, width)
     for _ in range(_STEPS):
         downhill = np.dot(columns, weights * _bump(margins, width)).astype(np.float64)
@@ -185,19 +185,16 @@ def _look_ahead(
         first, last = margins[i], margins[i] + single(_LEAPS * leap) * change[i]
         nearest[i] = max(min(first, last), -max(first, last), single(0))
     rows = _within(nearest, weights, widest)
-    near_margins = _take(margins, rows, np.empty(len(rows), single))
-    near_change = _take(change, rows, np.empty(len(rows), single))
-    near_weights = _take(weights, rows, np.empty(len(rows), single))
+    near = [_take(one, rows, np.empty(len(rows), single)) for one in (margins, change, weights)]
     least, best = math.inf, 0.0
     for k in range(_LEAPS + 1):
         stretched = width * math.sqrt(1 + (k * leap) ** 2 * length)
-        loss = _loss(near_margins, near_change, near_weights, k * leap, stretched)
+        loss = _loss(near[0], near[1], near[2], k * leap, stretched)
         if loss < least:
             least, best = loss, k * leap
     if best:
         shrink = 1 / math.sqrt(1 + best * best * length)
-        for j in range(len(w)):
-            w[j] = (w[j] + best * direction[j]) * shrink
+        w[:] = (w + best * direction) * shrink
         for i in range(n):
             margins[i] = (margins[i] + single(best) * change[i]) * single(shrink)
 
@@ -240,9 +237,7 @@ def descend(
             np.dot(w.astype(single), columns, every)
             if settled:
                 break
-        for j in range(d):
-            path[stage, j] = w[j]
-        wrong = 0
+        path[stage], wrong = w, 0
         for i in range(n):
             wrong += counted[i] & (every[i] <= 0)
             fading[i] = math.sqrt(fading[i])

@@ -71,6 +71,11 @@ def test_resolves_margins_that_single_precision_blurs():
     assert losses("robust", 4000, 5, 0.01, **given).median() < 0.005
 
 
+def test_folds_that_go_astray_do_not_hand_the_fit_to_logistic_regression():
+    given = {"d": 5, "marginal": "tiny-margin", "margin": 1e-8, "noise": "rcn", "nu": 0.2}
+    assert (losses("robust", 2000, 100, 0.01, **given) > 0.05).mean() < 0.08
+
+
 def test_holds_at_most_one_more_copy_of_a_long_table(rng):
     X = rng.standard_normal((40_000, 128))
     y, learner = flipped(X[:, 0] > 0, 0.2, rng), RobustHalfspace()

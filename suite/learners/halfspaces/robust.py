@@ -14,7 +14,7 @@ from suite.arrays import Array, Floats, Signs, unit
 from suite.errors import require_memory
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.learners.parameters import parameters
-from suite.solvers.clumps import fewer_errors, probe_rows, worth_searching
+from suite.solvers.clumps import clearly_fewer, fewer_errors, probe_rows, worth_searching
 from suite.solvers.logistic import left_out_margins, logistic_minimiser
 from suite.solvers.scaling import Scaling, disagreement, scalings
 from suite.solvers.sigmoid import sigmoid_path
@@ -39,6 +39,7 @@ class Candidate(NamedTuple):
     scaling: Scaling
     normal: Floats
     wrong: Array
+    wrong_in_training: Array
     isotropic: bool = False
 
 
@@ -52,7 +53,7 @@ class RobustHalfspace(HalfspaceLearner):
     point. From Averaging it descends a smoothed count of errors, halves the width of the smoothing
     at each stage, and takes the mean of all stages, weighted by their cross-validated errors. On
     awkward or short tables that mean has to beat logistic regression on held-out rows, or gives way
-    to it. A last search on the count of errors leaves the local minima of clumped points. It is
+    to it. A last vote within clumps of points leaves their local minima. It is
     deterministic, and a heuristic: no guarantee is proven.
 
     >>> import numpy as np
@@ -97,11 +98,15 @@ def _logistic(X: Floats, y: Signs, scaling: Scaling) -> Candidate:
     ridge = np.full(A.shape[1], 1 / len(A))
     ridge[table.X.shape[1] :] *= _FREE_INTERCEPT
     v = logistic_minimiser(A, ridge, tolerance=1e-7)
-    return Candidate(scaling, back(v), left_out_margins(A, v, ridge) <= 0)
+    wrong = left_out_margins(A, v, ridge) <= 0
+    return Candidate(scaling, back(v), wrong, A @ v.astype(np.float32) <= 0)
 
 
 def _beats(blend: Candidate, rival: Candidate) -> bool:
     """Whether the blend errs less on held-out rows, and cannot by chance be much worse."""
+    # The folds' paths can go astray where the path on all rows does not.
+    if clearly_fewer(blend.wrong_in_training, rival.wrong, len(blend.normal)):
+        return True
     lead = int(rival.wrong.sum() - blend.wrong.sum())
     standard_error = math.sqrt(np.count_nonzero(blend.wrong != rival.wrong) + 1)
     return lead > max(0, _CONFIDENCE * standard_error - _TOLERATED * len(blend.wrong))
@@ -170,7 +175,7 @@ def sigmoid_blend(X: Floats, y: Signs, scaling: Scaling) -> Candidate:
     A = table.scaling.apply(table.X, y, np.float32, unit=True)
     gram = A.T @ A
     if not gram.trace():
-        return Candidate(scaling, back(np.zeros(len(gram))), np.ones(len(A), dtype=bool))
+        return Candidate(scaling, back(np.zeros(len(gram))), y != 0, y != 0)
     geometries = [Geometry(A)]
     if not _surely_even(gram, len(A)):
         gram = sum((block.T @ block for block in table.blocks()), np.zeros(gram.shape))
@@ -186,8 +191,9 @@ def sigmoid_blend(X: Floats, y: Signs, scaling: Scaling) -> Candidate:
     rate = min((errors.min() + 1) / (len(A) + 2), 0.5)
     shares = (rate / (1 - rate)) ** ((errors - errors.min()) / _SOFTNESS)
     normals = np.einsum("fs,fsd->fd", shares / shares.sum() / spread * math.sqrt(len(A)), stages)
-    wrong = ((normals[1:].astype(np.float32) @ A.T <= 0) & folds).any(axis=0)
-    return Candidate(scaling, back(normals[0]), wrong, isotropic=len(paths) == 1)
+    wrong = normals.astype(np.float32) @ A.T <= 0
+    held_out = (wrong[1:] & folds).any(axis=0)
+    return Candidate(scaling, back(normals[0]), held_out, wrong[0], isotropic=len(paths) == 1)
 
 
 def _even_variances(gram: Array, n: int, rank: int) -> tuple[float, float]:
