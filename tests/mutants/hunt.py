@@ -10,11 +10,11 @@ from suite.claims import Check, Claim, Profile
 from suite.claims.own_learner import Pin
 from suite.claims.registry import claim_files, find_claims
 from suite.measure.cells import measure_cell, with_formulas
-from tests.mutants import adversarial, discrete, halfspaces
+from tests.mutants import adversarial, blind, discrete, halfspaces
 from tests.mutants.mutant import Mutant
 
 MUTANTS = sorted(
-    [*halfspaces.MUTANTS, *adversarial.MUTANTS, *discrete.MUTANTS],
+    [*halfspaces.MUTANTS, *adversarial.MUTANTS, *discrete.MUTANTS, *blind.MUTANTS],
     key=lambda mutant: list(claim_files()).index(mutant.claim),
 )
 # A search runs its trials at about this many sizes.
