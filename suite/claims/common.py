@@ -19,6 +19,7 @@ FLAT = Formula("constant", lambda: 1.0)
 TARGET = Formula(r"$\epsilon$", lambda epsilon: epsilon)
 HIGH_ERROR = Formula("90% quantile of the error", "error")
 NU_PLUS_EPSILON = Formula(r"$\nu + \epsilon$", lambda nu, epsilon: nu + epsilon)
+ONE_OVER_EPSILON = Formula(r"$1/\epsilon$", lambda epsilon: 1 / epsilon)
 D_OVER_EPSILON = Formula(r"$d/\epsilon$", lambda d, epsilon: d / epsilon)
 LOCALIZATION_DRAWS = Formula(
     r"$d^2\,\ln(1/\epsilon)/\epsilon$", lambda d, epsilon: d**2 * math.log(1 / epsilon) / epsilon

@@ -154,7 +154,7 @@ def human_noise(profile: Profile) -> list[Check]:
         at_most_halfway(f"Winning half back on {task[0]}", "cluster-threshold", [task], ["crowd"])
         for task in (WORLD, BUSINESS)
     ]
-    crowded = cells("cluster-threshold", [WORLD, BUSINESS], ["crowd"], 4)
+    crowded = cells("cluster-threshold", [WORLD, BUSINESS], ["crowd"], 10)
     # A circle's scores fall into two equal clusters, so the threshold belongs at the target.
     circle = problem(2, "sphere", "class-conditional", rho_plus=0.3, rho_minus=0.05)
     even = Cell("cluster-threshold", circle, 12, 0.02, n=8000, settings={"fit_intercept": True})
@@ -166,5 +166,5 @@ def human_noise(profile: Profile) -> list[Check]:
         # That is an aim of ours, which no source promises. It is judged, and nothing is expected.
         *(replace(check, expected=None) for check in won_back),
         Bound([even], D, TARGET, quantity="disagreement", sense="expectation", **own),
-        *pins(crowded, TASK, error=[0.0852, 0.135]),
+        *pins(crowded, TASK, within=0.05, error=[0.0853, 0.135]),
     ]

@@ -5,7 +5,7 @@ from typing import Any
 
 from suite.claims import Axis, Cell, Claim, Profile, Scale, problem, runtime
 from suite.claims.checks import EPSILON, Bound, Check, Exhibit, Formula, Limit, Rate
-from suite.claims.common import NO_LOGARITHMS, SORTING, TARGET
+from suite.claims.common import NO_LOGARITHMS, ONE_OVER_EPSILON, SORTING, TARGET
 from suite.claims.own_learner import pins
 
 ASSUMPTIONS = [
@@ -36,7 +36,6 @@ def at_fixed_sizes(
 ACHIEVED = r"The draws of each point are fixed, and its $\epsilon$ is the mean excess error."
 KAPPAS = (0.5, 1.0, 2.0)
 PASSIVE = Formula(r"$\epsilon^{-(2-a)}$", passive_rate)
-BOUNDED = Formula(r"$1/\epsilon$", lambda epsilon: 1 / epsilon)
 
 
 @Claim.of(
@@ -81,7 +80,7 @@ def tsybakov_erm(profile: Profile) -> list[Check]:
     reached = Limit([search], kappa_axis, title="A search for the sample")
     return [
         *rates,
-        *(rate.foil("the rate under bounded noise", BOUNDED) for rate in rates[1:]),
+        *(rate.foil("the rate under bounded noise", ONE_OVER_EPSILON) for rate in rates[1:]),
         Exhibit(ours, EPSILON, PASSIVE, title="Our own learner, which has no theorem", **shared),
         reached,
         reached.foil("Averaging", learner="averaging"),

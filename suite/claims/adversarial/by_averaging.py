@@ -9,7 +9,7 @@ from scipy.special import chdtri, lambertw, ndtri
 from suite.claims import Cell, Claim, Profile, problem, runtime
 from suite.claims.adversarial import BY_DISAGREEMENT, LOG_OPT, RATIO
 from suite.claims.checks import EPSILON, NU_LINEAR, Check, D, Exhibit, Formula, Level, Rate
-from suite.claims.common import CONSTANT, MARGINAL, across, within_epsilon
+from suite.claims.common import CONSTANT, MARGINAL, ONE_OVER_EPSILON, across, within_epsilon
 from suite.claims.exhibits import defeats
 from suite.claims.found import against_found
 from suite.claims.own_learner import pins
@@ -107,8 +107,6 @@ LABEL_NOISE = Formula(
 MALICIOUS = Formula(
     r"$\ln^2(d/\epsilon)/\epsilon^3$", lambda d, epsilon: math.log(d / epsilon) ** 2 / epsilon**3
 )
-# A flipped wedge of mass epsilon gives the labels of another halfspace.
-WEDGE = Formula(r"$1/\epsilon$", lambda epsilon: 1 / epsilon)
 BISECTIONS = 8
 # At epsilon = 0.02 the theorem's rate, with the constant 1, would plant no point in a sample that
 # can be run.
@@ -182,6 +180,7 @@ def outlier_averaging(profile: Profile) -> list[Check]:
     near = within_epsilon([subtle], MARGINAL, "disagreement", title="Planted points")
     # It raises a variance to 11, which is past the filter's limit, and turns the boundary.
     nearer = at_the_rate("malicious-points", planted=[{"along": -35, "across": 140}])
+    two = nearer.but(planted=[{"along": 0, "across": 1e6}, {"along": -250, "across": 1000}])
     small = subtle.but(n=1000, trials=150)
     flipped = tolerance(ADVERSARIES, LABEL_NOISE, "Flipped labels")
     return [
@@ -189,6 +188,7 @@ def outlier_averaging(profile: Profile) -> list[Check]:
         far.foil("plain Averaging", cells=planted[:1], learner="averaging"),
         far.foil("without boosting", cells=planted[2:], settings={"rounds": 1}),
         replace(near, cells=[nearer], title="Planted points, near the filter's limit"),
+        replace(near, cells=[two], title="One planted point hides another from the filter"),
         against_found(near, "outlier-averaging-points"),
         runtime(boosted.sweep(d=[3, 6, 12, 24]), D, n=lambda: 15_000),
         flipped,
@@ -201,6 +201,7 @@ def outlier_averaging(profile: Profile) -> list[Check]:
             title="Why it boosts: no noise at all",
             note=r"Off the spherical marginals, the mean of $y\,x$ does not point at the target.",
         ),
-        replace(flipped, stated=WEDGE, own_learner=True, title="Its own rate, the best possible"),
+        # A flipped wedge of mass epsilon gives the labels of another halfspace.
+        replace(flipped, stated=ONE_OVER_EPSILON, own_learner=True, title="The best possible rate"),
         *pins(small.sweep(nu=[0.0, 0.02]), NU_LINEAR, loss=[0.00308, 0.00684], draws=[1000, 1000]),
     ]

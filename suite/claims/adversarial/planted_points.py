@@ -19,7 +19,7 @@ from suite.claims.checks import Bound, Check, D, Exhibit, Formula, Limit, Rate
 from suite.claims.common import HIGH_ERROR, NOISE, across, rarely_misses, within_epsilon
 from suite.claims.exhibits import defeats, narrowing
 from suite.claims.found import against_found
-from suite.claims.own_learner import closed_form, outvoted, pins
+from suite.claims.own_learner import closed_form, outvoted, pins, vanishes
 
 _POINTS_PER_DIMENSION = 30
 # At d = 2 the usual norm, √2, is harmless.
@@ -96,6 +96,9 @@ def localization_malicious(profile: Profile) -> list[Check]:
     behind = problem(10, noise="malicious-points", nu=0.01, planted=[{"along": -1000, "across": 0}])
     in_band = problem(10, noise="malicious-band", nu=0.01, radius=10)
     far = attacked(FILTERED, 10, 0.01, 60).sweep(problem=[behind, in_band])
+    # Band k has mass 2.76/2^k, so the last 4 of these 11 are mostly planted.
+    flooded = far[1].but(nu=0.02, epsilon=2**-12, trials=20)
+    kept = Formula("flooded bands that it uses", "(4 - idle_rounds) * (idle_rounds < 4)", "used")
     note = "Unless filtered, one reverses the first vector, and the other bars every band."
     return [
         in_d,
@@ -114,6 +117,7 @@ def localization_malicious(profile: Profile) -> list[Check]:
             note="The planted point gives the band too much variance in its direction, and "
             f"loses all its weight. {PLANTED}",
         ),
+        vanishes([flooded], D, kept, "It skips a band that is mostly planted"),
         *pins(
             pinned, NOISE, loss=[0.00712, 0.00578, 0.0236, 0.0226], draws=[7340, 7340, 7340, 7320]
         ),

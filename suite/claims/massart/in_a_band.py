@@ -55,6 +55,8 @@ def localization_massart(profile: Profile) -> list[Check]:
     over_nu = breakdown.sweep(nu=[0.1, 0.2, 0.25, 0.3, 0.35, 0.4])
     in_epsilon = Rate(over_epsilon, EPSILON, LOCALIZATION_DRAWS)
     fixed = [base.but(d=d, n=40 * d, epsilon=0.01, trials=50) for d in (5, 10, 20, 40)]
+    starved = base.but(noise="rcn", nu=0.3, n=200, trials=300, settings={"epsilon": 1e-4})
+    title = "Rounds past the target, on too few labels, cannot turn far"
     return [
         Rate(over_d, D, LOCALIZATION_DRAWS),
         Rate(over_d, D, LOCALIZATION_LABELS, quantity="labels"),
@@ -66,6 +68,7 @@ def localization_massart(profile: Profile) -> list[Check]:
         runtime(over_epsilon, LOG_EPSILON, n=lambda: 8000),
         Rate(over_epsilon, LOG_EPSILON, LOCALIZATION_LABELS, quantity="labels"),
         Exhibit(over_nu, NU_LINEAR, quantity="labels", title="Where it breaks down"),
+        within_epsilon([starved.but(epsilon=0.02)], D, "loss", own_learner=True, title=title),
         own_growth(fixed, D),
         own_growth(across(over_epsilon, n=[400]), EPSILON),
         *pins(
@@ -118,6 +121,7 @@ def localization_polynomial(profile: Profile) -> list[Check]:
     timed = base.but(degree=2, n=12_000, epsilon=0.1).sweep(d=[2, 4, 8, 16])
     both = across([base, base.but(noise="rcn", nu=0.4)], epsilon=epsilons)
     over_d = base.but(trials=profile.pick(10, 20)).sweep(d=[2, 3, 4, 6])
+    small = across([base.but(nu=0.2), base.but(noise="rcn")], n=[300], epsilon=[0.05], trials=[200])
     return [
         heavy,
         heavy.foil("the hinge without the polynomial", learner="localization", settings={}),
@@ -134,7 +138,7 @@ def localization_polynomial(profile: Profile) -> list[Check]:
             note="Each has 2,000 labels a round, under quadrant noise. One outlasts another if "
             "its median error crosses the target further to the right.",
         ),
-        *pins([base.but(nu=0.2, n=300, epsilon=0.05, trials=200)], D, loss=[0.00646], draws=[7230]),
+        *pins(small, NU_LINEAR, loss=[0.00646, 0.00372], draws=[7230, 7230]),
     ]
 
 

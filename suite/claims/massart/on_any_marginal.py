@@ -15,6 +15,7 @@ LOGISTIC: dict[str, Any] = {
     "settings": {"C": 0.05, "solver": "liblinear", "tol": 0.1},
     "label": "logistic regression",
 }
+bounded = partial(Bound, stated=NU_PLUS_EPSILON, quantity="error", sense="probability")
 
 
 @Claim.of(
@@ -66,13 +67,14 @@ def massart_any_marginal(profile: Profile) -> list[Check]:
         experiment.but(learner="leaky-list"),
     ]
     rates = profile.pick([0.05, 0.2, 0.4], [0.05, 0.1, 0.2, 0.3, 0.4])
-    bounded = partial(Bound, stated=NU_PLUS_EPSILON, quantity="error", sense="probability")
     promise = bounded(elsewhere, MARGINAL)
     timed = base.but(marginal="gaussian").sweep(d=[3, 6, 12, 24])
+    restless = both[1].but(nu=0.2, trials=120, settings={"first_step": 0.5, "last_step": 0.5})
     return [
         bounded(guarantee, NU_LINEAR, worst_of="noise"),
         promise,
         promise.foil("a convex loss", cells=irregular, learner="logistic"),
+        bounded([restless], NU_LINEAR, own_learner=True, title="A constant step's best iterate"),
         runtime(timed, D, n=lambda: 100_000),
         runtime(across(timed, learner=["filtertron"]), D, n=lambda: 400_000),
         Exhibit(
@@ -153,6 +155,7 @@ def perspectron(profile: Profile) -> list[Check]:
     in_margin = Rate(over_margin, MARGIN, WITH_MARGIN, axis_value=margin)
     four_points = reaches("long-servedio", "rcn", "Long and Servedio's points")
     uneven = reaches("lopsided", "massart-quadrant", "Uneven noise")
+    short = uneven.cells[0].but(n=500, epsilon=SLACK, trials=400)
     return [
         in_margin,
         in_margin.foil("the next faster rate", Formula(r"$1/\gamma$", lambda d: 1 / margin(d))),
@@ -161,6 +164,7 @@ def perspectron(profile: Profile) -> list[Check]:
         four_points.foil("the logistic loss", learner="logistic"),
         uneven,
         uneven.foil("without the weights", settings={"reweight": False}, label="unweighted steps"),
+        bounded([short], N, own_learner=True, title="A short run, which needs validation"),
         runtime(base.but(d=32).sweep(n=[20_000, 40_000, 80_000, 160_000]), N, LINEAR_IN_N),
         *pins(base.but(d=64, trials=100).sweep(n=[400, 800]), N, loss=[0.0971, 0.0527]),
     ]

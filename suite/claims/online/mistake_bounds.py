@@ -7,7 +7,7 @@ from typing import Any
 from suite.claims import Axis, Cell, Claim, Profile, Scale, make_problem, runtime
 from suite.claims.checks import EPSILON, Bound, Check, Exhibit, Formula, Rate
 from suite.claims.common import HIGH_ERROR, LINEAR_IN_VARIABLES, VARIABLES, across, within_epsilon
-from suite.claims.own_learner import pins, vanishes
+from suite.claims.own_learner import closed_form, pins, vanishes
 
 RELEVANT = Axis("r", "relevant variables $r$")
 
@@ -24,11 +24,14 @@ def winnow_bound(d: int, r: int) -> float:
 
 WINNOW_BOUND = Formula(r"$2 + 3r\,(1 + \lg n)$", winnow_bound)
 LOGARITHMIC = Formula(r"$r\,\lg n$", lambda d, r: r * math.log2(d))
-OFF_THE_COUNT = Formula(
-    r"distance from $r\,\lg n$ mistakes", "abs(mistakes - r * log(d) / log(2))", name="off_count"
-)
 SIZES = [16, 64, 256, 1024, 4096]
 COUNTS = [1, 2, 4, 8, 16]
+
+
+def exact_count(learner: str, label: str, count: str) -> Bound:
+    cells = stream_cell(learner, "unit vectors", 2, r=4).sweep(d=SIZES)
+    off = Formula(f"distance from {label}", f"abs(expected_mistakes - r * {count} / log(2))")
+    return vanishes(cells, VARIABLES, off, f"The mistakes of {learner} on unit vectors")
 
 
 @Claim.of(
@@ -100,7 +103,7 @@ def winnow(profile: Profile) -> list[Check]:
         Exhibit(
             on_random, RELEVANT, quantity="mistakes", title="Both learners on the random stream"
         ),
-        vanishes(streams[2].sweep(d=SIZES), VARIABLES, OFF_THE_COUNT, "The count on unit vectors"),
+        exact_count("winnow", r"$r\,\lg n$", "log(d)"),
         *pins(across(streams[:1], d=[64, 1024], trials=[40]), VARIABLES, mistakes=[42.7, 76]),
     ]
 
@@ -161,10 +164,6 @@ def winnow_extensions(profile: Profile) -> list[Check]:
     burial = stream_cell("drifting-winnow", "burial", 1, additions=8)
     both = across([drifting, burial], additions=additions)
     unbounded = stream_cell("unbounded-winnow", "unbounded", trials // 2, d=32, r=4)
-    alone = stream_cell("unbounded-winnow", "unit vectors", 2, r=4)
-    one_more = Formula(
-        r"distance from $r\,\lg 2n$ mistakes", "abs(mistakes - r * log(2 * d) / log(2))"
-    )
     pinned = across([drifting, unbounded, randomized[2]], trials=[40])
     mistakes = partial(Bound, quantity="mistakes")
     at_random = partial(Bound, randomized, FLIPPED, RANDOMIZED)
@@ -193,7 +192,10 @@ def winnow_extensions(profile: Profile) -> list[Check]:
         at_random(quantity="mistakes", sense="expectation", title="With the coins tossed"),
         *pins(pinned, RELEVANT, mistakes=[136, 36.6, 48]),
         *pins([burial.but(additions=64, trials=2)], ADDITIONS, mistakes=[359]),
-        vanishes(alone.sweep(d=SIZES), VARIABLES, one_more, "The count on unit vectors"),
+        exact_count("unbounded-winnow", r"$r\,\lg 2n$", "log(2 * d)"),
+        exact_count(
+            "randomized-winnow", r"$r\,\lg(n/r) - r\,(1 - r/n)/\ln 2$", "(log(d / r) - 1 + r / d)"
+        ),
     ]
 
 
@@ -208,6 +210,10 @@ MOST_DRAWS = Formula(
     lambda mistake_bound, epsilon, delta: (
         1 + (mistake_bound + 1) * math.ceil(math.log((mistake_bound + 1) / delta) / epsilon)
     ),
+)
+# With one relevant bit it waits for lg n positive examples, and then survives a whole run.
+ONE_BIT = Formula(
+    r"$\lg n/(2\epsilon) + L$", "(log(d) / log(4) + log((mistake_bound + 1) / delta)) / epsilon"
 )
 
 
@@ -253,4 +259,5 @@ def mistake_bound_to_pac(profile: Profile) -> list[Check]:
         ]
     hasty = [cell.but(settings=cell.settings | {"epsilon": 0.5}) for cell in over_epsilon]
     foil = found[2].foil(r"a run that is only long enough for $\epsilon = 1/2$", cells=hasty)
-    return [*found, foil, *pins(over_bound[::2], MISTAKE_BOUND, draws=[171, 468, 1590])]
+    law = closed_form([conversion(1, 800)], MISTAKE_BOUND, ONE_BIT, "draws", tolerance=0.025)
+    return [*found, foil, law, *pins(over_bound[::2], MISTAKE_BOUND, draws=[171, 468, 1590])]
