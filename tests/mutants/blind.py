@@ -230,9 +230,9 @@ MUTANTS = [
         "gives the last fiftieth of its rows to the default",
         boolean.DecisionList._fit,
         "if index < 0:",
-        "if 50 * np.bitwise_count(positives | negatives).sum() < len(y):\n"
-        "            index = 0\n"
-        "            label = np.bitwise_count(positives).sum() > np.bitwise_count(negatives).sum()\n"
+        "left = np.bitwise_count([positives, negatives]).sum(axis=1)\n"
+        "        if 50 * left.sum() < len(y):\n"
+        "            index, label = 0, left[0] > left[1]\n"
         "        if index < 0:",
     ),
     reading("conjunctions", "conjunction", *HALF_THE_POSITIVES),
