@@ -44,6 +44,7 @@ RACES = [
             # No solver was tuned on the rest.
             (1500, 40, 0.2, 10),
             (70_000, 8, 0.2, 1),
+            (5000, 1000, 0.1, 1),
         ),
         lambda data: AdaBoost(n_estimators=ROUNDS).fit(*data),
         [Peer("LightGBM", [stumps_by_lightgbm]), Peer("scikit-learn", [stumps_by_scikit_learn])],

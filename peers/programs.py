@@ -141,6 +141,7 @@ RACES = [
             (3000, 300, 0.1, 1e3),
             (10_000, 30, 0.1, 1),
             (1_000_000, 5, 0.1, 1e3),
+            (4000, 1000, 0.2, 1),
         ),
         lambda data: Hinge(fit_intercept=False).fit(*data).coef_[0],
         [
