@@ -15,12 +15,11 @@ from suite.learners.halfspaces.any_marginal import (
     FilterTron,
     LeakyDecisionList,
     _modified_perceptron,
-    leaky_descent,
     safest_threshold,
-    worst_slab_gradient,
 )
 from suite.problems.halfspace import HalfspaceProblem
 from suite.problems.streams import Streams
+from suite.solvers.leaky import leaky_descent, worst_slab_gradient
 
 
 def excess_error(learner, marginal, d):

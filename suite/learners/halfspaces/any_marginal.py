@@ -5,7 +5,6 @@ of ν + ε, which can be far above opt.
 """
 
 import math
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import HalfspaceLearner
 from suite.learners.parameters import Count, Positive, Proportion, Rate, parameters
 from suite.solvers.forster import Forster, forster_transform, whitening_transform
+from suite.solvers.leaky import leaky_descent
 from suite.solvers.whitening import independent_columns, is_short
 
 _NOISE_GRID = (0.0, 0.1, 0.2, 0.3, 0.4)
@@ -142,39 +142,6 @@ def _list_scores(rules: list[MarginRule], X: Floats) -> Floats:
         left = ~inside | (np.abs(margins) < 1)
         X, waiting = X[left], waiting[left]
     return scores
-
-
-# A step looks at no more rows than this, so that its cost does not grow with the sample.
-BATCH_ROWS = 2000
-
-
-def worst_slab_gradient(A: Floats, w: Floats, leak: float, slabs: int) -> Floats:
-    """The gradient of the mean leaky loss on the slab |w·x| <= t where that mean is highest.
-
-    At a margin m = y (w·x) the leaky loss is -leak · m if m > 0, and -(1 - leak) m otherwise. Its
-    mean is negative only where w errs less often than `leak`.
-
-    Each row of A is a point times its label. The slabs hold 1/slabs, 2/slabs, ... of the rows.
-    """
-    margins = A @ w
-    slopes = np.array([1 - leak, leak], dtype=float).take(margins > 0)
-    size = len(A)
-    if slabs > 1:
-        order, sizes = np.abs(margins).argsort(), -(np.arange(-1, -slabs - 1, -1) * size // slabs)
-        size = sizes[((slopes * margins).take(order).cumsum()[sizes - 1] / sizes).argmin()]
-        slopes[order[size:]] = 0
-    return slopes @ A / -size
-
-
-def leaky_descent(
-    A: Floats, w: Floats, leak: float, slabs: int, step_sizes: Floats, rng: np.random.RandomState
-) -> Iterator[Floats]:
-    """Each iterate in turn. With one slab this minimises the plain leaky loss, which is convex."""
-    batches = np.array_split(A.take(rng.permutation(len(A)), axis=0), -(-len(A) // BATCH_ROWS))
-    for step, step_size in enumerate(step_sizes):
-        w = w - step_size * worst_slab_gradient(batches[step % len(batches)], w, leak, slabs)
-        w /= max(1.0, (w @ w) ** 0.5)
-        yield w
 
 
 # FilterTron counts the errors of every so many iterates.
