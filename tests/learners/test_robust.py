@@ -297,3 +297,14 @@ def test_at_most_1_in_100_random_marginals_leaves_an_excess_error(points, d):
         sum(excess_error(random_marginal(rng, points, d), 4000, rng) > 0.01 for rng in generators)
         <= 1
     )
+
+
+def test_a_thin_margin_beside_wide_clumps_does_not_stall_it():
+    """An attack found these against the vote within clumps alone, which stays at 0.06."""
+    points = [
+        {"x": [0.003, 1.23, -2.07], "weight": 0.624, "noise": 0},
+        {"x": [2.0, -0.969, -0.487], "weight": 4.24, "noise": 1},
+        {"x": [0.00429, -0.279, 0.479], "weight": 2.55, "noise": 1},
+    ]
+    given = {"marginal": "listed", "noise": "massart-pointwise", "target": "axis", "spread": 0.203}
+    assert losses("robust", 8000, 10, 0.01, d=3, nu=0.2, points=points, **given).mean() < 0.01

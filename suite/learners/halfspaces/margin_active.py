@@ -18,6 +18,7 @@ from suite.learners.parameters import (
     parameters,
 )
 from suite.oracle import Band, Oracle
+from suite.solvers.clumps import best_on_lines
 from suite.solvers.separation import least_violation, separate
 
 
@@ -132,21 +133,7 @@ class TsybakovActive(AdaptiveHalfspaceLearner):
 
 def _turned(w: Floats, X: Floats, y: Signs, reach: float) -> Floats:
     """w, turned by at most `reach` towards each direction at right angles to it, to err least."""
-    A = X * y[:, None]
+    A, votes = X * y[:, None], np.ones(len(y))
     for direction in np.linalg.svd(w[None, :])[2][1:]:
-        w = best_on_arc(A, w, direction, reach)
+        w = best_on_lines(A, votes, w, direction[None, :], reach)
     return w
-
-
-def best_on_arc(A: Floats, w: Floats, direction: Floats, reach: float) -> Floats:
-    """Of all w + t · direction with |t| at most tan(reach), the unit vector of fewest a·v <= 0."""
-    margins, changes = A @ w, A @ direction
-    # A row changes sides at one angle, and is right from there on if its margin is rising.
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        crossings = np.where(changes == 0, -np.inf, -margins / changes)
-    order = crossings.argsort()
-    ends = np.concatenate([[-reach], np.arctan(crossings[order]).clip(-reach, reach), [reach]])
-    errors = np.append(0, -np.sign(changes[order]).cumsum())
-    best = np.where(np.diff(ends) > 1e-12, errors, np.inf).argmin()
-    angle = (ends[best] + ends[best + 1]) / 2
-    return unit(math.cos(angle) * w + math.sin(angle) * direction)

@@ -53,7 +53,7 @@ class RobustHalfspace(HalfspaceLearner):
     point. From Averaging it descends a smoothed count of errors, halves the width of the smoothing
     at each stage, and takes the mean of all stages, weighted by their cross-validated errors. On
     awkward or short tables that mean has to beat logistic regression on held-out rows, or gives way
-    to it. A last vote within clumps of points leaves their local minima. It is
+    to it. A last search on the count of errors leaves the local minima of clumped points. It is
     deterministic, and a heuristic: no guarantee is proven.
 
     >>> import numpy as np
