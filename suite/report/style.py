@@ -17,6 +17,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.mathtext import MathTextParser
 
+from suite.report import fonts
 from suite.wording import literal, scientific, wrapped
 
 PANEL_WIDTH = 3.3
@@ -74,8 +75,9 @@ Block = FigureBlock | TableBlock
 @contextmanager
 def theme() -> Iterator[None]:
     """The look of every figure."""
+    fonts.register()
     own: dict[Any, Any] = {
-        "font.family": "DejaVu Sans",
+        **fonts.SETTINGS,
         "figure.titlesize": 9,
         "grid.color": "0.92",
         "axes.titlesize": 9,
