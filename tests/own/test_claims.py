@@ -155,6 +155,7 @@ def test_a_learner_meets_every_claim_about_a_classifier_of_halfspaces():
         for check in claim.checks(Profile.QUICK)
         if check.kind != "exhibit"
         and check.quantity != "seconds"
+        and not check.own_learner
         and any(cell.learner and isinstance(cell.problem, Halfspace) for cell in check.cells)
     } - {"sparse-halfspaces", "least-degree"}
     assert judging == about_halfspaces

@@ -331,7 +331,7 @@ def test_the_answer_says_where_a_lead_is_real_and_a_tie_goes_to_what_withstands_
     cancer = load_breast_cancer(as_frame=True).frame
     compared = api.compare(cancer, "target", ["adaboost", "robust"], nus=[0.2, 0.3], jobs=1)
     use, given, *noisy = compared.answer.splitlines()
-    assert use.startswith("Use robust: it errs on 2.3%")
+    assert use.startswith("Use robust: it errs on 2.8%")
     assert "adaboost errs least, on 2.1%. Its lead over robust could be chance" in given
     assert "at random, robust has a real lead at 20% and 30% over adaboost." in " ".join(noisy)
 

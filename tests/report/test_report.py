@@ -41,7 +41,7 @@ def test_run_from_verdicts_to_files(finished, pacbench):
     points = pd.read_csv(folder / "tables" / "averaging-rcn.csv").query("kind == 'level'")
     assert (points["measured"] / points["stated"]).between(0.8, 1.25).all()
     assert (points["multiple_of_best"] > 1).all()
-    assert [path.read_bytes()[:4] for path in (folder / "figures").glob("*.pdf")] == [b"%PDF"] * 14
+    assert [path.read_bytes()[:4] for path in (folder / "figures").glob("*.pdf")] == [b"%PDF"] * 15
 
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
     assert pacbench("run averaging-massart --out", folder).status == 2
