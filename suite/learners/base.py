@@ -35,6 +35,7 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
         nu: The bound ν that it assumes on the noise rate, at least 0 and below 1/2.
         n: The number of examples in each round. None means as many as the table has rows.
         fit_intercept: Whether the boundary may miss the origin.
+        standardise: Whether, with an intercept, it puts columns of other scales than 1 on that one.
         solver: "fast" is our own. "reference" gives the program as stated to a general solver.
         on_inconsistent: Whether data that nothing fits "raise" an error, or get a "best-effort".
         binarize: Values above this are read as 1, and others as 0. None accepts only 0 and 1.

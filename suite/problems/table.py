@@ -186,6 +186,10 @@ class _FoldInstance(base.Instance):
     facts: base.Row
     interactive = False
 
+    def __post_init__(self) -> None:
+        # Whitening leaves thin directions thin on purpose, and a learner must not undo that.
+        self.hints = {"standardise": False} if self.problem.whiten else {}
+
     def oracle(self) -> Oracle:
         return Oracle(self.problem.data.width, self._sample)
 

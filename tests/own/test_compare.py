@@ -100,6 +100,18 @@ def test_whitening_makes_the_training_rows_isotropic():
     assert X.T @ X / len(X) == pytest.approx(np.eye(3), abs=0.01)
 
 
+@pytest.mark.parametrize("name", ["averaging", "perceptron", "perspectron"])
+def test_a_learner_takes_whitened_columns_as_they_are(name):
+    table = api.read_table(load_breast_cancer(as_frame=True).frame, "target")
+
+    def errors(whiten, **settings):
+        cell = Cell(name, table_problem(table, 5, whiten), 5, n=400, settings=settings)
+        return measure_cell(cell, 0)["error"].tolist()
+
+    assert errors(True) == errors(True, standardise=False) != errors(True, standardise=True)
+    assert errors(False) == errors(False, standardise=True)
+
+
 def test_folds_are_stratified_and_small_samples_hold_a_rare_class():
     data = arrays(np.zeros((1000, 1)), np.arange(1000) >= 990)
     small, large = split(data, 5, 20, seed=0), split(data, 5, 1000, seed=0)

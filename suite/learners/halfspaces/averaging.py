@@ -32,9 +32,9 @@ class Averaging(HalfspaceLearner):
     """
 
     name = "averaging"
-    _standardise = True
 
     fit_intercept: bool = True
+    standardise: bool = True
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
         return average_direction(X, y)

@@ -27,7 +27,7 @@ class HalfspaceLearner(BinaryLearner):
     # rare class.
     _rethreshold: ClassVar[bool] = False
     # Whether the algorithm needs its columns on one scale. With an intercept, they are put on one.
-    _standardise: ClassVar[bool] = False
+    standardise = False
 
     @abstractmethod
     def _normal(self, X: Floats, y: Signs) -> Floats:
@@ -50,7 +50,7 @@ class HalfspaceLearner(BinaryLearner):
             # A constant column has to become exactly 0, or whitening would blow its round-off up.
             centre = np.where((X[0] == X).all(axis=0), X[0], X.mean(axis=0))
             X = centred(X, centre)
-            scale = scale_if_uneven(X) if self._standardise else None
+            scale = scale_if_uneven(X) if self.standardise else None
             w, intercept = self._with_intercept(X if scale is None else X / scale, y)
             w = w if scale is None else w / scale
             self._set_halfspace(w, intercept - w @ centre)

@@ -98,7 +98,7 @@ class ClusterThreshold(HalfspaceLearner):
     """
 
     name = "cluster-threshold"
-    _standardise = True
+    standardise = True
 
     fit_intercept: bool = True
 
@@ -150,7 +150,7 @@ class Cleanlab(HalfspaceLearner):
     """
 
     name = "cleanlab"
-    _standardise = True
+    standardise = True
 
     fit_intercept: bool = True
 

@@ -135,7 +135,6 @@ class Perspectron(HalfspaceLearner):
 
     name = "perspectron"
     told = ("nu", "margin")
-    _standardise = True
 
     nu: Rate = 0.1
     margin: UpToOne = 0.1
@@ -143,6 +142,7 @@ class Perspectron(HalfspaceLearner):
     reweight: bool = True
     fit_intercept: bool = True
     random_state: int | None = None
+    standardise: bool = True
 
     def _normal(self, X: Floats, y: Signs) -> Floats:
         X = np.ascontiguousarray(X)

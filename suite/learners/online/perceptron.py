@@ -56,6 +56,7 @@ class Perceptron(OnlineLearner):
     n_passes: Count = 1
     shuffle: bool = True
     random_state: int | None = 0
+    standardise: bool = True
 
     def _reset(self) -> None:
         super()._reset()
@@ -64,7 +65,7 @@ class Perceptron(OnlineLearner):
 
     def _fit(self, X: Rows, y: Signs) -> None:
         self._reset()
-        if self.fit_intercept and self.shuffle and _is_dense(X):
+        if self.standardise and self.fit_intercept and self.shuffle and _is_dense(X):
             X = np.ascontiguousarray(X.toarray() if sparse.issparse(X) else X)
             if not np.isfinite(X).all():
                 raise InputError(_NOT_FINITE)
