@@ -20,8 +20,8 @@ def test_it_is_small_and_has_a_page_for_every_claim():
     shown = [*REFERENCE.glob("*.html"), *REFERENCE.glob("[fpt]*/*")]
     assert sum(path.stat().st_size for path in shown) < 12_000_000
     assert (REFERENCE / "index.html").stat().st_size < 500_000
-    pages = {path.stem for path in REFERENCE.glob("pages/*") if not path.stem.startswith("asv-")}
-    assert pages == set(claim_files())
+    pages = {path.stem for path in REFERENCE.glob("pages/*.html")}
+    assert {page for page in pages if not page.startswith("asv-")} == set(claim_files())
     drawn, saved = (
         {one.stem for one in REFERENCE.glob(f"figures/*.{kind}")} for kind in ("svg", "csv")
     )
