@@ -33,9 +33,13 @@ def register() -> TemporaryDirectory[str]:
     folder = TemporaryDirectory(prefix="pacbench-fonts-")
     options = subset.Options(hinting=False, name_IDs=[0, 1, 2, 4, 6], notdef_outline=True)
     options.drop_tables += ["GDEF", "GPOS", "GSUB", "MATH", "FFTM", "kern"]
+    whole = Path(mpl.get_data_path(), "fonts", "ttf")
+    # Few figures have bold text, so that font is not worth cutting down.
+    bold = str(whole / "DejaVuSans-Bold.ttf")
+    fontManager.ttflist.append(FontEntry(bold, name=_FAMILY, weight="bold", size="scalable"))
     for style, name in _FILES.items():
         path = Path(folder.name, name)
-        with subset.load_font(Path(mpl.get_data_path(), "fonts", "ttf", name), options) as font:
+        with subset.load_font(whole / name, options) as font:
             cutter = subset.Subsetter(options)
             cutter.populate(unicodes=_CHARACTERS)
             cutter.subset(font)

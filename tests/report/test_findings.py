@@ -16,7 +16,7 @@ from suite.report.assets import Shelf
 from suite.report.claim_page import blocks
 from suite.report.grid_page import GridPage
 from suite.report.side_by_side import contests, headlines
-from suite.report.style import theme
+from suite.report.style import new_figure, theme
 from suite.wording import plain_text
 
 DIMENSIONS = [2, 4, 8, 16]
@@ -198,6 +198,18 @@ def test_a_root_sign_is_drawn_and_not_left_to_the_browsers_fonts(tmp_path):
     asset, _ = saved(outcomes_of([Rate(cells(), D, root)]), tmp_path)[0]
     svg = (tmp_path / asset.files["SVG"]).read_text()
     assert "<text" not in svg and "scale(0.015625)" in svg
+
+
+@pytest.mark.parametrize(
+    ("weight", "style", "font"),
+    [("bold", "normal", "DejaVuSans-Bold"), ("normal", "italic", "DejaVuSans-Oblique")],
+)
+def test_a_pdf_keeps_bold_and_italic_text(tmp_path, weight, style, font):
+    with theme():
+        figure = new_figure(2, 2)
+        figure.text(0.5, 0.5, "wins", weight=weight, style=style)
+    figure.savefig(tmp_path / "text.pdf")
+    assert f"+{font} ".encode() in (tmp_path / "text.pdf").read_bytes()
 
 
 def contest(noise, costs):
