@@ -82,8 +82,9 @@ class Database:
                 raise InterruptedError
             if not connections:
                 self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-                connections.append(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None))
-                connections[0].executescript(_SCHEMA)
+                opened = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)
+                connections.append(opened)
+                opened.executescript(_SCHEMA)
             with closing(connections[0].execute(statement, values)) as cursor:
                 return cursor.fetchall()
 

@@ -113,6 +113,9 @@ def pickled(thing: Any, to_compare: bool = False) -> tuple[bytes, set[str]]:
                 # cloudpickle's last two arguments for a class that it copies are a random number
                 # and None.
                 make, arguments, *rest = reduced
+                if rest:
+                    members, _ = rest[0]
+                    members.pop("__firstlineno__", None)  # Python 3.13 and later.
                 return make, arguments[: -2 if rest else None], *rest
             return reduced
 

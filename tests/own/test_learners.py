@@ -231,7 +231,9 @@ def test_workers_end_with_a_killed_command(here):
         family = psutil.Process(process.pid).children(recursive=True)
         process.kill()
     alive = psutil.wait_procs(family, timeout=30)[1]
-    assert len(family) == 2 and [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []
+    # The server, the worker and, where Python starts one, its resource tracker.
+    assert len(family) in (2, 3)
+    assert [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []
 
 
 def test_a_tiny_epsilon_is_refused_at_once_unless_the_learner_is_a_halfspace(pacbench, here):
