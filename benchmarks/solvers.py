@@ -6,12 +6,13 @@ import numpy as np
 
 from suite import api
 from suite.solvers.forster import forster_transform
-from suite.solvers.hinge import hinge_in_ball, hinge_in_cone
+from suite.solvers.hinge import hinge_in_ball
+from suite.solvers.hinge_cone import hinge_in_cone
 from suite.solvers.l1_regression import l1_regression
 from suite.solvers.logistic import logistic_regression
+from suite.solvers.outliers import spectral_weights
 from suite.solvers.separation import least_mean_vertex, max_margin
 from suite.solvers.sigmoid import sigmoid_path
-from suite.solvers.whitening import spectral_weights
 from suite.solvers.zero_one import fewest_errors
 
 from .common import SEED, Timed

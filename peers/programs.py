@@ -19,7 +19,7 @@ from suite.learners import Hinge, MaxMargin
 from suite.oracle import Band
 from suite.problems.halfspace import HalfspaceProblem
 from suite.problems.streams import Streams
-from suite.solvers.hinge import hinge_in_cone
+from suite.solvers.hinge_cone import hinge_in_cone
 from suite.solvers.l1_regression import l1_regression
 
 ALPHA = 1e-2

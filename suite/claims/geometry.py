@@ -15,7 +15,8 @@ from suite.claims.common import CONSTANT, across
 from suite.measure.trial import Trial
 from suite.problems.base import Parameters, Row
 from suite.problems.halfspace import Halfspace
-from suite.solvers.l1_regression import Recurrence, l1_regression
+from suite.solvers.l1_regression import l1_regression
+from suite.solvers.polynomials import Recurrence
 
 MARGINALS = ["gaussian", "ball", "cube", "laplace", "simplex"]
 RADII = [1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0]

@@ -14,7 +14,7 @@ import numpy as np
 
 from suite.arrays import Array, Floats, Signs
 from suite.solvers.kernels import kernel
-from suite.solvers.whitening import median_scales
+from suite.solvers.medians import median_scales
 
 # A scale is at least this share of its column's largest deviation, so that squares cannot overflow.
 _LEAST_SCALE = 1e-100

@@ -11,9 +11,10 @@ from scipy.optimize import nnls
 
 from suite.arrays import Array, Floats
 from suite.errors import SolverError
+from suite.solvers.central_path import central_path
+from suite.solvers.highs import add_rows, box_multipliers, new_model, solve
 from suite.solvers.kernels import for_kernel
 from suite.solvers.logistic import logistic_minimiser
-from suite.solvers.programs import add_rows, box_multipliers, central_path, new_model, solve
 from suite.solvers.whitening import whitener
 
 # A route returns its best vector, or None. Nothing it says is believed without a check on the data.

@@ -1,8 +1,8 @@
-"""Makes points isotropic: by a linear map, or by a filter that lowers the weight of outliers.
+"""Whitening for learners: full on long tables, and fading to plain scaling on square ones.
 
 With r dimensions and n rows, chance alone shrinks the least variance by (1 - √(r/n))². Full
 whitening would blow those directions up, until at r = n the rows are orthogonal and say nothing
-about a new point. So for learners it fades to plain scaling as a table becomes square.
+about a new point.
 
 Variation that is only round-off is taken out first. Whitening would stretch it to the size of a
 feature, and give it weights near 1e15. A new row that is rounded another way, as by float32, would
@@ -157,75 +157,3 @@ def independent_columns(X: Floats, centre: Floats | None) -> Array:
     size[: X.shape[1]] = np.where(largest > 0, largest, 1)
     _, triangle, order = linalg.qr(Z / size, mode="raw", pivoting=True)
     return np.sort(order[np.abs(triangle.diagonal()) > _EXACT_RELATION * math.sqrt(len(Z))])
-
-
-# Medians come from at most this many rows.
-_MEDIAN_ROWS = 1024
-_MEDIAN_DEVIATIONS_IN_A_SIGMA = 1.4826
-# A column whose typical deviation is within this factor of 1 is on the standard scale already.
-_NEARLY_STANDARD = 1.5
-
-
-def median_scales(X: Floats, intercept: bool) -> tuple[Floats, Floats]:
-    """Each column's median, or 0 without an intercept, and its scale, or infinity for a constant.
-
-    The scale is the median of the deviations other than 0, which suits one-hot columns too.
-    """
-    sample = X[:: len(X) // _MEDIAN_ROWS + 1].T.copy()
-    (d, size), centre = sample.shape, np.zeros(len(sample))
-    if intercept:
-        sample.sort()
-        centre = (sample[:, (size - 1) // 2] + sample[:, size // 2]) / 2
-        sample -= centre[:, None]
-    np.abs(sample, out=sample).sort()
-    round_off = 8 * np.finfo(float).eps * np.abs(centre)
-    middle = np.minimum(((sample <= round_off[:, None]).sum(axis=1) + size) // 2, size - 1)
-    typical = sample[np.arange(d), middle]
-    if (flat := typical <= round_off).any():
-        typical[flat] = np.abs(X[:, flat] - centre[flat]).max(axis=0)
-    return centre, np.where(typical > round_off, _MEDIAN_DEVIATIONS_IN_A_SIGMA * typical, np.inf)
-
-
-def scale_if_uneven(X: Floats) -> Floats | None:
-    """The columns' standard deviations, or None if all columns are on the standard scale already.
-
-    Medians decide that, so that a few outliers do not have standard points rescaled.
-    """
-    centre, typical = median_scales(X, intercept=True)
-    varies = np.isfinite(typical)
-    if (np.abs(np.log(typical[varies])) <= math.log(_NEARLY_STANDARD)).all():
-        return None
-    largest = np.where(varies, np.abs(X - centre).max(axis=0), 1)
-    return np.where(varies, largest * ((X - centre) / largest).std(axis=0), np.inf)
-
-
-def variance_limit(n: int, d: int) -> float:
-    """Twice the largest variance to expect of n isotropic points, by Marchenko and Pastur."""
-    return 2 * (1 + math.sqrt(d / n)) ** 2
-
-
-def spectral_weights(X: Floats, limit: float | None = None, soft: bool = True) -> Floats:
-    """Weights q in [0, 1] that keep the mean of q (v·x)² within `limit` for every unit v.
-
-    While some v breaks the limit, each point scores (v·x)², relative to the highest score that
-    still has weight. The soft filter multiplies q by 1 - score, and the hard one removes the points
-    that score 1/2 or more. The default limit is for points that are isotropic when clean. The mean
-    of q is the share kept.
-
-    >>> X = np.vstack([np.random.default_rng(0).standard_normal((95, 2)), [[0, 20]] * 5])
-    >>> weights = spectral_weights(X)
-    >>> float(weights[95:].max()), bool(weights[:95].min() > 0.98)
-    (0.0, True)
-    """
-    n, d = X.shape
-    weights = np.ones(n)
-    while weights.any():
-        scaled = X * np.sqrt(weights / n)[:, None]
-        variance, axis = linalg.eigh(scaled.T @ scaled, subset_by_index=[d - 1, d - 1])
-        if variance[0] <= (variance_limit(n, d) if limit is None else limit):
-            break
-        scores = np.where(weights > 0, (X @ axis[:, 0]) ** 2, 0)
-        scores /= scores.max()
-        # Copies of one point can score differently in the last digits, and have to go together.
-        weights *= np.where(scores < 1 - 1e-12, 1 - scores, 0) if soft else scores < 0.5
-    return weights

@@ -8,7 +8,7 @@ from scipy.optimize import nnls
 
 from suite.arrays import Array, Floats, Signs, unit
 from suite.errors import SolverError, TooLargeError
-from suite.solvers.programs import new_model, own_scheduler
+from suite.solvers.highs import new_model, own_scheduler
 from suite.solvers.separation import least_violation, separate
 from suite.solvers.whitening import is_short, learning_whitener, whitener
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from suite.learners.halfspaces import filtered, localization, polynomial, validated
-from suite.solvers import whitening
+from suite.solvers import outliers
 from tests.mutants.halfspaces import FIRST_LABEL, GRID, MEDIANS, ONE_ROUND_FEWER, WIDE_HINGE
 from tests.mutants.mutant import Mutant, edit, swap, wastes_a_third, wastes_d
 
@@ -42,7 +42,7 @@ MUTANTS = [
         "outlier-averaging",
         "outlier-averaging",
         "filters only above ten times the variance",
-        edit(whitening.variance_limit, "return 2 *", "return 20 *"),
+        edit(outliers.variance_limit, "return 2 *", "return 20 *"),
     ),
     wastes_d("localization-adversarial", "localization"),
     Mutant("localization-adversarial", "localization", "stops a round early", ONE_ROUND_FEWER),

@@ -19,7 +19,7 @@ from suite.learners.halfspaces import (
 )
 from suite.learners.online import weighted_majority, winnow
 from suite.loading.catalog import LEARNERS
-from suite.solvers import whitening
+from suite.solvers import outliers
 from tests.mutants.mutant import Mutant, edit
 
 
@@ -172,7 +172,7 @@ MUTANTS = [
         "outlier-averaging",
         "outlier-averaging",
         "filters along one direction, once",
-        whitening.spectral_weights,
+        outliers.spectral_weights,
         "while weights.any():",
         "for _ in range(1):",
     ),

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from suite.arrays import angle, unit
-from suite.solvers.hinge import hinge_in_band, hinge_in_cone
+from suite.solvers.hinge import hinge_in_band
+from suite.solvers.hinge_cone import hinge_in_cone
 
 
 def band_instance(seed, n, d, alpha, target_angle, nu=0.1):

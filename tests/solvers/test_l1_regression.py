@@ -6,7 +6,8 @@ from sklearn.linear_model import QuantileRegressor
 from sklearn.preprocessing import PolynomialFeatures
 
 from suite.errors import TooLargeError
-from suite.solvers.l1_regression import PolynomialBasis, count_monomials, l1_regression
+from suite.solvers.l1_regression import l1_regression
+from suite.solvers.polynomials import PolynomialBasis, count_monomials
 
 
 def noisy_sample(n, d, seed=0):

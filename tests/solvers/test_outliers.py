@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from suite.solvers.whitening import spectral_weights, variance_limit
+from suite.solvers.outliers import spectral_weights, variance_limit
 
 
 @pytest.mark.parametrize("shape", [(5000, 2), (300, 30), (50, 100)])

@@ -15,7 +15,8 @@ from suite.measure.trial import Trial
 from suite.problems.base import Parameters, Row
 from suite.problems.noises.base import Family, PlanarNoise
 from suite.ranges import Count
-from suite.solvers.l1_regression import Recurrence, l1_regression
+from suite.solvers.l1_regression import l1_regression
+from suite.solvers.polynomials import Recurrence
 
 DEGREE = Axis("degree", "degree $k$", Scale.LINEAR)
 PROMISE = Formula("$e_k/2$", lambda degree: least_l1_error("gaussian", degree) / 2)

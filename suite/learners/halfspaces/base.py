@@ -10,8 +10,9 @@ import numpy as np
 from suite.arrays import Floats, Signs, signs
 from suite.learners.base import BinaryLearner, OracleLearner
 from suite.oracle import Oracle
+from suite.solvers.medians import scale_if_uneven
 from suite.solvers.threshold import best_threshold
-from suite.solvers.whitening import centred, is_short, learning_whitener, scale_if_uneven
+from suite.solvers.whitening import centred, is_short, learning_whitener
 
 # From a normal and an intercept to those of the same halfspace in other coordinates.
 Restate = Callable[[Floats, float], tuple[Floats, float]]

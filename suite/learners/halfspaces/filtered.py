@@ -12,14 +12,10 @@ from suite.learners.halfspaces.averaging import average_direction
 from suite.learners.halfspaces.base import AdaptiveHalfspaceLearner, HalfspaceLearner
 from suite.learners.parameters import Count, Positive, Proportion, Rate, parameters
 from suite.oracle import Band, Oracle
+from suite.solvers.outliers import spectral_weights, variance_limit
 from suite.solvers.scaling import scalings
 from suite.solvers.threshold import best_threshold
-from suite.solvers.whitening import (
-    learning_whitener,
-    principal_axes,
-    spectral_weights,
-    variance_limit,
-)
+from suite.solvers.whitening import learning_whitener, principal_axes
 
 
 def smooth_boost(A: Floats, epsilon: float, rounds: int) -> Floats:

@@ -24,7 +24,7 @@ from suite.learners.parameters import (
 )
 from suite.oracle import Band, Batch, Oracle
 from suite.solvers.hinge import hinge_in_band
-from suite.solvers.whitening import spectral_weights
+from suite.solvers.outliers import spectral_weights
 
 # A table's band has run out once it holds fewer rows than this for each dimension.
 _ROWS_PER_DIMENSION = 10

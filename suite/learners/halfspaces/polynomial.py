@@ -10,7 +10,8 @@ from suite.arrays import Floats, Signs
 from suite.learners.base import BinaryLearner
 from suite.learners.halfspaces.validated import Draw, ValidatedLearner
 from suite.learners.parameters import Count, Proportion, Solver, parameters
-from suite.solvers.l1_regression import PolynomialBasis, count_monomials, l1_regression
+from suite.solvers.l1_regression import l1_regression
+from suite.solvers.polynomials import PolynomialBasis, count_monomials
 from suite.solvers.threshold import best_threshold
 
 # Fitted values that agree to this many decimals differ by the solver's round-off, which no

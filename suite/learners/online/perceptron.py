@@ -13,7 +13,7 @@ from suite.learners.base import Rows, generator
 from suite.learners.online.base import OnlineLearner
 from suite.learners.parameters import Count, parameters
 from suite.solvers.kernels import kernel
-from suite.solvers.whitening import scale_if_uneven
+from suite.solvers.medians import scale_if_uneven
 
 _NOT_FINITE = "Input X contains NaN, infinity, or values whose products overflow"
 # Centring would fill in a table with a smaller share of values that are not 0.
