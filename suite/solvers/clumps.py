@@ -33,13 +33,15 @@ _MOST_ROUNDS = 40
 def fewer_errors(A: Floats, w: Floats) -> Floats:
     """A normal with `clearly_fewer` rows a·w <= 0 than w has, or else w. Rows have length 1 or 0.
 
+    It is slow, so ask `worth_searching` first.
+
     >>> A = np.repeat([[0.28, 0.96], [0.28, -0.96], [1.0, 0.0]], 20, axis=0)
     >>> bool((A @ fewer_errors(A, np.array([0.6, 0.8])) > 0).all())
     True
     """
     n, d = A.shape
     wrong = A @ w <= 0
-    if np.count_nonzero(wrong) <= 2 * (d + 1) or not worth_searching(A[probe_rows(n)]):
+    if np.count_nonzero(wrong) <= 2 * (d + 1):
         return w
     A, rng = np.ascontiguousarray(A), np.random.default_rng(0)
     B, votes = _net_rows(A, rng)
