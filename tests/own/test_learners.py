@@ -229,10 +229,11 @@ def test_workers_end_with_a_killed_command(here):
             assert process.poll() is None
             time.sleep(0.1)
         family = psutil.Process(process.pid).children(recursive=True)
+        # Python 3.14 starts a process of its own.
+        ours = [one for one in family if "resource_tracker" not in " ".join(one.cmdline())]
         process.kill()
     alive = psutil.wait_procs(family, timeout=30)[1]
-    # The server, the worker and, where Python starts one, its resource tracker.
-    assert len(family) in (2, 3)
+    assert len(ours) == 2
     assert [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []
 
 
